@@ -1,0 +1,21 @@
+"""Errors, grouped by what the caller can do about them."""
+
+
+class RankcheckError(Exception):
+    """Anything that rankcheck raises on purpose. The message names the place, the cause and the mend."""
+
+
+class InputError(RankcheckError, ValueError):
+    """A file, argument or request is wrong: mend it and try again."""
+
+    def __init__(self, *problems: str) -> None:
+        super().__init__("\n".join(problems))
+        self.problems = problems
+
+
+class ClusterError(RankcheckError):
+    """Nothing could be measured: the cluster is unreachable, refuses us, or lacks the target."""
+
+
+class SandboxError(ClusterError):
+    """A throwaway engine could not be started."""
