@@ -5,7 +5,9 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = [f"tests.support.{name}" for name in ("command", "engines", "needs", "public")]
+pytest_plugins = [
+    f"tests.support.{name}" for name in ("browser", "command", "engines", "needs", "public", "secured", "two_nodes")
+]
 
 settings.register_profile(
     "quick", max_examples=50, derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]

@@ -2,16 +2,36 @@
 
 import os
 from contextlib import contextmanager
+from functools import cache
 
 import pytest
 
 from rankcheck.sandbox import sandbox
+from rankcheck.sandbox.container import configure, docker_problem, download
+from rankcheck.sandbox.engine import DEFAULT_IMAGE, DEFAULT_SETTINGS
+from rankcheck.sandbox.node import node_settings
 
 from .server import Server
 
 IMAGE = os.environ.get("ELASTICSEARCH_IMAGE")
 OPENSEARCH = os.environ.get("RANKCHECK_TEST_OPENSEARCH")
 URL = os.environ.get("RANKCHECK_TEST_URL")
+
+
+@cache
+def has_docker():
+    return docker_problem() is None
+
+
+def uses_containers():
+    return not OPENSEARCH and bool(IMAGE or has_docker())
+
+
+def new_container(settings):
+    """An Elasticsearch container, not yet started, for a set-up that `sandbox` does not offer."""
+    container = configure(IMAGE or DEFAULT_IMAGE, node_settings({**DEFAULT_SETTINGS, **settings}), "512m")
+    download(container, print)
+    return container
 
 
 @contextmanager

@@ -1,20 +1,17 @@
 """What `@pytest.mark.needs(...)` can ask for."""
 
+import os
 import shutil
-from functools import cache
+from pathlib import Path
 
 import pytest
 
-ENGINE_FIXTURES = {"engine", "own_server", "busy_server", "secured_server", "two_nodes"}
+from .engines import has_docker
+
+ENGINE_FIXTURES = {"engine", "own_server", "busy_server", "two_nodes"}
+SECURED_FIXTURES = {"secured_server", "mutual_tls_server"}
 LINTERS = ("actionlint", "promtool")
-
-
-@cache
-def has_docker():
-    from rankcheck.sandbox.container import docker_problem
-
-    return docker_problem() is None
-
+LEDGER = os.environ.get("RANKCHECK_TEST_LEDGER")
 
 # Asked of the engine itself: builds of one version differ in their modules.
 OF_ENGINE = {
@@ -47,6 +44,10 @@ def wanted(item):
 @pytest.hookimpl(tryfirst=True)  # before `-m` selects
 def pytest_collection_modifyitems(items):
     for item in items:
+        if SECURED_FIXTURES & set(item.fixturenames):
+            item.add_marker(pytest.mark.needs("security"))
+        if "page" in item.fixturenames:
+            item.add_marker("browser")
         names = set(wanted(item))
         if names & set(OF_ENGINE) and "engine_needs" not in item.fixturenames:
             item.fixturenames.insert(0, "engine_needs")
@@ -58,6 +59,13 @@ def pytest_runtest_setup(item):
     for name in wanted(item):
         if name in OF_MACHINE and not OF_MACHINE[name]():
             pytest.skip(f"needs {name}, which this machine lacks")
+
+
+def pytest_runtest_logreport(report):
+    """Note what ran and what was skipped, so that CI can find a test that ran on no engine."""
+    if LEDGER and "needs" in report.keywords and (report.skipped or report.when == "call"):
+        with Path(LEDGER).open("a", encoding="utf-8") as ledger:
+            print("skipped" if report.skipped else "ran", report.nodeid, file=ledger)
 
 
 @pytest.fixture

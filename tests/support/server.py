@@ -38,6 +38,13 @@ class Server:
         assert status < 300, f"{method} {path} answered {status}: {answer}"
         return answer
 
+    def check_health(self, nodes=1):
+        """Raise OSError, which the sandbox's waits take as "not yet", unless the cluster is ready."""
+        try:
+            self.call("GET", f"_cluster/health?wait_for_status=yellow&wait_for_nodes=ge({nodes})&timeout=1s")
+        except (urllib3.exceptions.HTTPError, AssertionError) as error:
+            raise OSError(error) from error
+
     def make_index(self, documents, mappings=None, settings=None, aliases=None, name=None):
         """Create, fill and refresh an index. `aliases` is a list of names, or the API's own object."""
         name = name or f"test-{uuid.uuid4().hex[:12]}"

@@ -1,5 +1,7 @@
 """Elasticsearch in a container."""
 
+import gc
+import warnings
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
@@ -20,6 +22,14 @@ T = TypeVar("T")
 
 def docker_problem() -> str | None:
     """Why no container can be used here, if none can."""
+    # Docker's client leaks a socket that fails to connect, which would fail a caller's tests under `-W error`.
+    with warnings.catch_warnings(action="ignore", category=ResourceWarning):
+        problem = _ask_docker()
+        gc.collect()
+    return problem
+
+
+def _ask_docker() -> str | None:
     try:
         docker = DockerClient(timeout=10)
         with closing(docker.client):
