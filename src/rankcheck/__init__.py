@@ -1,0 +1,87 @@
+"""Measure Elasticsearch search quality, and catch and explain regressions."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from rankcheck.errors import ClusterError, InputError, RankcheckError, SandboxError
+
+# Eager and cheap: the function must replace the subpackage of the same name.
+from rankcheck.sandbox import Engine, sandbox
+
+if TYPE_CHECKING:
+    from rankcheck.api.metrics import (
+        DiscountedCumulativeGain,
+        ExpectedReciprocalRank,
+        MeanReciprocalRank,
+        Precision,
+        Recall,
+    )
+    from rankcheck.api.request import RankEvalRequest, RatedDocument, RatedRequest, Template
+    from rankcheck.api.response import RankEvalResponse
+    from rankcheck.cluster.client import Cluster
+    from rankcheck.findings import Finding
+    from rankcheck.regression.comparison import Comparison
+    from rankcheck.run import Run
+    from rankcheck.scoring.crosscheck import cross_check
+    from rankcheck.scoring.mrr import mean_reciprocal_rank
+    from rankcheck.suite.model import Case, Suite
+
+# Imported on first use, so that a program pays only for what it needs.
+_HOMES = {
+    "Case": "suite.model",
+    "Cluster": "cluster.client",
+    "Comparison": "regression.comparison",
+    "DiscountedCumulativeGain": "api.metrics",
+    "ExpectedReciprocalRank": "api.metrics",
+    "Finding": "findings",
+    "MeanReciprocalRank": "api.metrics",
+    "Precision": "api.metrics",
+    "RankEvalRequest": "api.request",
+    "RankEvalResponse": "api.response",
+    "RatedDocument": "api.request",
+    "RatedRequest": "api.request",
+    "Recall": "api.metrics",
+    "Run": "run",
+    "Suite": "suite.model",
+    "Template": "api.request",
+    "cross_check": "scoring.crosscheck",
+    "mean_reciprocal_rank": "scoring.mrr",
+}
+
+__all__ = [
+    "Case",
+    "Cluster",
+    "ClusterError",
+    "Comparison",
+    "DiscountedCumulativeGain",
+    "Engine",
+    "ExpectedReciprocalRank",
+    "Finding",
+    "InputError",
+    "MeanReciprocalRank",
+    "Precision",
+    "RankEvalRequest",
+    "RankEvalResponse",
+    "RankcheckError",
+    "RatedDocument",
+    "RatedRequest",
+    "Recall",
+    "Run",
+    "SandboxError",
+    "Suite",
+    "Template",
+    "cross_check",
+    "mean_reciprocal_rank",
+    "sandbox",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'rankcheck' has no attribute {name!r}")
+        return getattr(import_module(f"rankcheck.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

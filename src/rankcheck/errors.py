@@ -19,3 +19,11 @@ class ClusterError(RankcheckError):
 
 class SandboxError(ClusterError):
     """A throwaway engine could not be started."""
+
+
+class RefusedError(ClusterError):
+    """The cluster answered with an error. `type` and `reason` are those of its deepest cause."""
+
+    def __init__(self, message: str, status: int, type: str, reason: str) -> None:
+        super().__init__(message)
+        self.status, self.type, self.reason = status, type, reason

@@ -1,0 +1,7 @@
+"""Exit codes."""
+
+FINE = 0
+GATE_FAILED = 1
+BAD_INPUT = 2
+NOT_MEASURED = 3
+OUR_BUG = 70

@@ -1,0 +1,78 @@
+"""Reading and writing users' files."""
+
+import gzip
+import os
+import shutil
+import uuid
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BufferedIOBase
+from pathlib import Path
+
+from rankcheck.errors import InputError
+
+StrPath = str | os.PathLike[str]
+
+MAX_BYTES = 1 << 30
+_GZIP_MAGIC = b"\x1f\x8b"
+_BLOCK = 1 << 22
+
+
+@contextmanager
+def opened(path: StrPath) -> Iterator[BufferedIOBase]:
+    """The file as a stream of bytes, unpacked if it is gzipped."""
+    try:
+        with Path(path).open("rb") as raw:
+            yield gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(_GZIP_MAGIC) else raw
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{path}: the gzip data is damaged ({error}). Fetch or pack the file again.") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}. Check the path.") from None
+
+
+def read_bytes(path: StrPath, limit: int = MAX_BYTES) -> bytes:
+    blocks, size = [], 0
+    with opened(path) as stream:
+        while block := stream.read(_BLOCK):
+            blocks.append(block)
+            size += len(block)
+            if size > limit:
+                raise InputError(f"{path}: holds more than the limit of {limit >> 20:,} MB. Split it.")
+    return b"".join(blocks)
+
+
+def decode(data: bytes, path: StrPath) -> str:
+    from charset_normalizer import from_bytes
+
+    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if text is None:
+        raise InputError(f"{path}: is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    return str(text)
+
+
+def read_text(path: StrPath, limit: int = MAX_BYTES) -> str:
+    return decode(read_bytes(path, limit), path)
+
+
+def write_atomically(path: StrPath, data: bytes) -> None:
+    """Readers see the old file or the new one, never a part. Missing folders are made."""
+    try:
+        if Path(path).exists() and not Path(path).is_file():
+            Path(path).write_bytes(data)  # a pipe or device must not be replaced
+            return
+        target = Path(path).resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        partial = target.with_name(f".{uuid.uuid4().hex}.partial")
+        try:
+            with partial.open("xb") as stream:
+                if target.exists():
+                    shutil.copymode(target, partial)
+                stream.write(data)
+                stream.flush()
+                os.fsync(stream.fileno())
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}. Choose another place.") from None

@@ -1,0 +1,1 @@
+"""Did a change make search worse, and why?"""

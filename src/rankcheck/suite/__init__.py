@@ -1,0 +1,1 @@
+"""Suites: what to ask, of which index, and what the right answers are."""
