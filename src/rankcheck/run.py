@@ -32,7 +32,8 @@ class QueryResult:
     scores: dict[str, float] = field(default_factory=dict)
     first_relevant: int | None = None  # within the headline metric's k
     tags: list[str] = field(default_factory=list)
-    hits_at: dict[int, list[str]] | None = None  # by k, where a shorter list is not the start of `hits`
+    hit_sorts: list[Any] | None = None  # the sort values, where the request has a `sort`
+    hits_at: dict[int, list[str]] | None = None  # by k, for a request whose top hits depend on its size
     tied: bool = False  # the first relevant hit scores the same as a neighbour that is not relevant
     unstable: bool = False  # two searches ranked differently
     expect: Expect | None = None
@@ -63,6 +64,7 @@ class IndexState(Stored):
     mappings: dict[str, Any] | None = None
     analysis: dict[str, Any] | None = None
     similarity: dict[str, Any] | None = None
+    search_pipeline: str | None = None
 
 
 class Target(Stored):

@@ -105,13 +105,13 @@ def _score(run: Run) -> None:
 
 def _first_relevant_ties(query: QueryResult, threshold: float, k: int) -> bool:
     """Whether another order of equal scores would move the first relevant rank."""
-    rank = query.first_relevant
-    if rank is None or rank > len(query.hit_scores) or (query.hits_at and k in query.hits_at):
+    rank, keys = query.first_relevant, query.hit_sorts or query.hit_scores
+    if rank is None or rank > len(keys) or (query.hits_at and query.top(k) != query.hits[:k]):
         return False
-    score = query.hit_scores[rank - 1]
-    if score is None or query.hit_scores.count(score) == 1:
+    key = keys[rank - 1]
+    if key is None or keys.count(key) == 1:
         return False
-    equals = (query.grades.get(hit) for hit, other in zip(query.hits, query.hit_scores, strict=True) if other == score)
+    equals = (query.grades.get(hit) for hit, other in zip(query.hits, keys, strict=True) if other == key)
     return any(grade is None or grade < threshold for grade in equals)
 
 

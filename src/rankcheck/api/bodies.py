@@ -12,4 +12,6 @@ def body_problem(body: Mapping[str, Any]) -> str | None:
         return '"stored_fields": "_none_" hides the ids of hits, and the server never answers. Remove it.'
     if body.get("from") not in (None, 0, "0"):
         return f'"from": {body["from"]} skips the best hits, and ranks would restart at 1. Remove it, or make it 0.'
+    if body.get("search_after"):
+        return '"search_after" skips the best hits, and ranks would restart at 1. Remove it.'
     return None

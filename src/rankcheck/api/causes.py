@@ -2,6 +2,21 @@
 
 from typing import Any, NamedTuple
 
+_PASSING = (
+    "rejected_execution_exception",
+    "circuit_breaking_exception",
+    "no_shard_available_action_exception",
+    "illegal_index_shard_state_exception",
+    "shard_not_found_exception",
+    "search_context_missing_exception",
+    "node_closed_exception",
+    "node_disconnected_exception",
+    "node_not_connected_exception",
+    "connect_transport_exception",
+    "connect_exception",
+    "search_phase_execution_exception",  # with no deeper cause, no shard could be reached
+)
+
 
 class Cause(NamedTuple):
     type: str
@@ -11,9 +26,9 @@ class Cause(NamedTuple):
         return f"{self.reason} ({self.type})" if self.reason else self.type
 
     @property
-    def is_rejection(self) -> bool:
-        """The engine was too busy; the same search may work in a moment."""
-        return self.type.endswith(("rejected_execution_exception", "circuit_breaking_exception"))
+    def may_pass(self) -> bool:
+        """The engine was too busy, or lost a node: the same search may work in a moment."""
+        return self.type.endswith(_PASSING)
 
 
 def deepest_cause(error: Any) -> Cause:
@@ -25,4 +40,4 @@ def deepest_cause(error: Any) -> Cause:
     if inner is None:
         return own
     deeper = deepest_cause(inner)
-    return deeper if deeper.reason or not own.reason else own
+    return deeper if deeper.reason or not own.reason else Cause(deeper.type, own.reason)

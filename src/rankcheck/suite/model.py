@@ -62,10 +62,14 @@ class Yardstick(SuiteModel):
         return [Metric.parse(name) for name in dict.fromkeys(names)]
 
     @property
+    def depths(self) -> list[int]:
+        """Each number of hits that a metric or an `expect` rule looks at, the largest first."""
+        ranks = {rank for case in self.cases if case.expect for rank in case.expect.within.values()}
+        return sorted({metric.k for metric in self.all_metrics} | ranks, reverse=True)
+
+    @property
     def depth(self) -> int:
-        """How many hits the metrics and the `expect` rules look at."""
-        ranks = [rank for case in self.cases if case.expect for rank in case.expect.within.values()]
-        return max([metric.k for metric in self.all_metrics] + ranks)
+        return self.depths[0]
 
     @property
     def highest_grade(self) -> float:

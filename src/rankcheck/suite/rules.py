@@ -44,5 +44,5 @@ class Gate(SuiteModel):
     @property
     def floors(self) -> list[tuple[str | None, str, float]]:
         """Each floor as tag, metric and value. The tag is None for the whole suite."""
-        by_tag = {None: self.at_least, **{tag: rules.at_least for tag, rules in self.tags.items()}}
-        return [(tag, metric, floor) for tag, floors in by_tag.items() for metric, floor in floors.items()]
+        by_tag = [(None, self.at_least), *((tag, rules.at_least) for tag, rules in self.tags.items())]
+        return [(tag, metric, floor) for tag, floors in by_tag for metric, floor in floors.items()]
