@@ -20,7 +20,9 @@ if TYPE_CHECKING:
     from rankcheck.api.response import RankEvalResponse
     from rankcheck.cluster.client import Cluster
     from rankcheck.findings import Finding
+    from rankcheck.history import History
     from rankcheck.regression.comparison import Comparison
+    from rankcheck.report.formats import render_report, write_report
     from rankcheck.run import Run
     from rankcheck.scoring.crosscheck import cross_check
     from rankcheck.scoring.mrr import mean_reciprocal_rank
@@ -34,6 +36,7 @@ _HOMES = {
     "DiscountedCumulativeGain": "api.metrics",
     "ExpectedReciprocalRank": "api.metrics",
     "Finding": "findings",
+    "History": "history",
     "MeanReciprocalRank": "api.metrics",
     "Precision": "api.metrics",
     "RankEvalRequest": "api.request",
@@ -46,6 +49,8 @@ _HOMES = {
     "Template": "api.request",
     "cross_check": "scoring.crosscheck",
     "mean_reciprocal_rank": "scoring.mrr",
+    "render_report": "report.formats",
+    "write_report": "report.formats",
 }
 
 __all__ = [
@@ -57,6 +62,7 @@ __all__ = [
     "Engine",
     "ExpectedReciprocalRank",
     "Finding",
+    "History",
     "InputError",
     "MeanReciprocalRank",
     "Precision",
@@ -72,7 +78,9 @@ __all__ = [
     "Template",
     "cross_check",
     "mean_reciprocal_rank",
+    "render_report",
     "sandbox",
+    "write_report",
 ]
 
 if not TYPE_CHECKING:

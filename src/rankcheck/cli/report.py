@@ -1,0 +1,20 @@
+"""`rankcheck report`."""
+
+from pathlib import Path
+
+from rankcheck.cli.output import Output
+
+
+def command(source: Path, /, *, output: Output = Output()) -> int:  # noqa: B008
+    """Render a stored run again, or the trend of a history.
+
+    Parameters
+    ----------
+    source
+        A run's JSON file, or a history folder.
+    """
+    from rankcheck.history import History
+    from rankcheck.run import Run
+
+    output.check(source, *(source.glob("*.json") if source.is_dir() else ()))
+    return output.show(History(source) if source.is_dir() else Run.load(source))
