@@ -1,0 +1,56 @@
+"""A value inside a JSON or YAML document, which knows its place. A value of the wrong shape is a recorded problem."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from rankcheck.suite.readers.rows import Query, Row, spelling
+from rankcheck.suite.source import Source
+
+
+class Node(NamedTuple):
+    source: Source
+    value: Any
+    keys: tuple[str | int, ...] = ()
+
+    def problem(self, message: str) -> None:
+        self.source.problem(self.keys, f"{'.'.join(map(str, self.keys)) or 'the file'} {message}")
+
+    def mapping(self) -> dict[str, Any]:
+        if isinstance(self.value, dict):
+            return self.value
+        if self.value is not None:
+            self.problem("must be an object, in braces.")
+        return {}
+
+    def first(self, *keys: str) -> "Node":
+        """The first of these keys that has a value."""
+        found = self.mapping()
+        for key in keys:
+            if found.get(key) is not None:
+                return Node(self.source, found[key], (*self.keys, key))
+        return Node(self.source, None, (*self.keys, keys[0]))
+
+    def entries(self) -> Iterator[tuple[str, "Node"]]:
+        return ((key.strip(), Node(self.source, value, (*self.keys, key))) for key, value in self.mapping().items())
+
+    def items(self) -> Iterator["Node"]:
+        if isinstance(self.value, list):
+            yield from (Node(self.source, value, (*self.keys, at)) for at, value in enumerate(self.value))
+        elif self.value is not None:
+            self.problem("must be a list, in brackets.")
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.value, dict | list):
+            self.problem("must be text or a number.")
+            return ""
+        return spelling(self.value)
+
+    def required(self, *keys: str) -> "Node":
+        found = self.first(*keys)
+        if found.value is None or found.value == "":
+            found.problem("is missing. Add it.")
+        return found
+
+    def row(self, query: Query, document: str = "", grade: str = "", judge: str | None = None) -> Row:
+        return query, document, grade, judge, self.keys
