@@ -145,8 +145,9 @@ def _obstacle(path: Path) -> str | None:
 
 
 def _unmeasured(suite: "Yardstick | None", error: BaseException) -> "Run":
-    from rankcheck.run import Run
+    from rankcheck.run import Run, Target
     from rankcheck.scoring.metrics import DEFAULT_METRICS
+    from rankcheck.suite.model import Suite
     from rankcheck.tally import tally
 
     if isinstance(error, RankcheckError):
@@ -157,7 +158,7 @@ def _unmeasured(suite: "Yardstick | None", error: BaseException) -> "Run":
         )
     if suite is None:
         return Run(format_version=1, scores=dict.fromkeys(DEFAULT_METRICS), queries={}, error=message)
-    return tally(suite, {}, error=message)
+    return tally(suite, {}, error=message, target=Target(name=suite.index) if isinstance(suite, Suite) else None)
 
 
 def _write(view: "View", paths: Sequence[Path], store_run: bool) -> bool:

@@ -1,9 +1,27 @@
-"""The small tables that the terminal and Markdown share. The first row of each is its header."""
+"""What the short formats, the terminal and Markdown, share. The first row of each table is its header."""
 
+from collections.abc import Sequence
+
+from rankcheck.regression.comparison import Mover
 from rankcheck.report import numbers
 from rankcheck.report.view import View
 
 Table = list[list[str]]
+
+
+def cut(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[: longest - 3] + "..."
+
+
+def abridged(items: Sequence[str], limit: int) -> list[str]:
+    return [*items[:limit], *([f"and {len(items) - limit:,} more"] if len(items) > limit else [])]
+
+
+def move(mover: Mover) -> str:
+    scores = f"{mover.metric} {numbers.score(mover.baseline)} → {numbers.score(mover.candidate)}"
+    return ", ".join(
+        filter(None, [scores, mover.ranks and f"rank {mover.ranks}", "unstable" if mover.unstable else ""])
+    )
 
 
 def scores(view: View) -> Table:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from rankcheck.report import numbers, tables
-from rankcheck.report.view import View, origin
-from rankcheck.wording import count, printable, quoted, some
+from rankcheck.report.view import View
+from rankcheck.wording import count, printable, quoted
 
 _QUERIES, _RULES, _CAUSES, _RUNS = 3, 5, 3, 10
 _LONGEST_QUERY, _LONGEST_LINE = 48, 600
@@ -16,14 +16,16 @@ def render(view: View, *, colour: bool = False) -> str:
     blocks = [_heading(view)]
     if view.run.queries:
         blocks += [[*_aligned(tables.scores(view)), view.basis], _aligned(tables.spread(view))]
+        blocks.append(_listed("Broken rules", [broken.message for broken in view.broken_rules], _RULES))
     blocks += [
-        _listed("Broken rules", [broken.message for broken in view.broken_rules], _RULES) if view.run.queries else [],
-        _listed("Failures", list(_failures(view)), _RULES),
+        _listed("Failures", view.failure_lines, _RULES),
         list(_explanation(view) if view.comparison else _worst(view)),
         _listed("Findings", [finding.message for finding in view.findings], len(view.findings)),
         list(_trend(view)),
     ]
-    text = "\n\n".join("\n".join(printable(_cut(line, _LONGEST_LINE)) for line in block) for block in blocks if block)
+    text = "\n\n".join(
+        "\n".join(printable(tables.cut(line, _LONGEST_LINE)) for line in block) for block in blocks if block
+    )
     word = view.status.upper()
     if colour and text.startswith(word):
         text = f"\x1b[1;{_COLOURS.get(view.status, _GREEN)}m{word}\x1b[0m{text.removeprefix(word)}"
@@ -31,22 +33,15 @@ def render(view: View, *, colour: bool = False) -> str:
 
 
 def _heading(view: View) -> list[str]:
-    source = origin(view.run)
-    if view.comparison and origin(view.comparison.baseline) != source:
-        source += f" (baseline: {origin(view.comparison.baseline)})"
-    subject = ": ".join(filter(None, [view.title, source]))
+    subject = ": ".join(filter(None, [view.title, view.origin]))
     if view.status == "measured":
         return [subject]
     return [*f"{view.status.upper()}  {view.summary}".split("\n"), subject]
 
 
-def _cut(text: str, longest: int) -> str:
-    return text if len(text) <= longest else text[: longest - 3] + "..."
-
-
 def _label(id_: str, text: str | None) -> str:
-    shown = quoted(_cut(text or id_, _LONGEST_QUERY))
-    return shown if text in (None, "", id_) else f"{_cut(id_, _LONGEST_QUERY)} {shown}"
+    shown = quoted(tables.cut(text or id_, _LONGEST_QUERY))
+    return shown if text in (None, "", id_) else f"{tables.cut(id_, _LONGEST_QUERY)} {shown}"
 
 
 def _aligned(table: tables.Table, *, text_last: bool = False) -> list[str]:
@@ -57,16 +52,7 @@ def _aligned(table: tables.Table, *, text_last: bool = False) -> list[str]:
 
 
 def _listed(title: str, items: Sequence[str], limit: int) -> list[str]:
-    more = [f"and {len(items) - limit:,} more"] if len(items) > limit else []
-    return [title, *(f"  {item}" for item in [*items[:limit], *more])] if items else []
-
-
-def _failures(view: View) -> Iterator[str]:
-    for group in view.failure_groups:
-        reason = (
-            "" if group.reason == view.run.error else f"{': ' if group.reasons == 1 else ', such as: '}{group.reason}"
-        )
-        yield f"{count(len(group.ids), 'query')} ({some(group.ids)}): {group.type}{reason}"
+    return [title, *(f"  {item}" for item in tables.abridged(items, limit))] if items else []
 
 
 def _worst(view: View) -> Iterator[str]:
@@ -84,15 +70,11 @@ def _explanation(view: View) -> Iterator[str]:
     assert view.comparison
     yield from _listed("What changed", view.comparison.differences, _CAUSES)
     yield from _listed("Why", view.comparison.causes, _CAUSES)
-    movers = view.comparison.movers
-    worse = [mover for mover in movers if mover.change < 0]
-    shown = (worse or movers[::-1])[:_QUERIES]
-    if shown:
-        yield f"Biggest {'drops' if worse else 'gains'} ({len(shown)} of {len(worse or movers):,})"
-    for mover in shown:
-        moved = f"{mover.metric} {numbers.score(mover.baseline)} → {numbers.score(mover.candidate)}"
-        notes = [moved, *([f"rank {mover.ranks}"] if mover.ranks else []), *(["unstable"] if mover.unstable else [])]
-        yield f"  {_label(mover.id, mover.text)}: {', '.join(notes)}"
+    title, movers = view.biggest_movers(_QUERIES)
+    if movers:
+        yield title
+    for mover in movers:
+        yield f"  {_label(mover.id, mover.text)}: {tables.move(mover)}"
         if mover.evidence:
             yield f"      {mover.evidence}"
 

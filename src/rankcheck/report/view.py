@@ -7,10 +7,10 @@ from heapq import nsmallest
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from rankcheck.findings import Finding
-from rankcheck.regression.comparison import Comparison
+from rankcheck.regression.comparison import Comparison, Mover
 from rankcheck.report import numbers
 from rankcheck.run import BrokenRule, QueryResult, Run
-from rankcheck.wording import count
+from rankcheck.wording import count, some
 
 if TYPE_CHECKING:
     from rankcheck.report.trend import Trend
@@ -25,13 +25,6 @@ class Bucket(NamedTuple):
 
     label: str
     queries: int
-
-
-class FailureGroup(NamedTuple):
-    type: str
-    reason: str  # of the first; reasons of one type mostly differ only in the text that they quote
-    reasons: int
-    ids: list[str]
 
 
 @dataclass(frozen=True)
@@ -99,6 +92,12 @@ class View:
         return ", ".join(parts)
 
     @property
+    def origin(self) -> str:
+        """What was searched."""
+        now, before = _origin(self.run), _origin(self.comparison.baseline if self.comparison else self.run)
+        return now if now == before else f"{now} (baseline: {before})"
+
+    @property
     def sides(self) -> dict[str, Run]:
         if self.comparison is None:
             return {"queries": self.run}
@@ -116,16 +115,18 @@ class View:
         return list({finding.message: finding for finding in found}.values())
 
     @cached_property
-    def failure_groups(self) -> list[FailureGroup]:
-        """By cause, the commonest first."""
+    def failure_lines(self) -> list[str]:
+        """One for each cause, the commonest first. Reasons of one type mostly differ only in the text they quote."""
         by_type: dict[str, dict[str, str]] = {}
         for id_, failure in self.run.failures.items():
-            by_type.setdefault(failure.type, {})[id_] = failure.reason
-        groups = (
-            FailureGroup(type_, next(iter(reasons.values())), len(set(reasons.values())), list(reasons))
-            for type_, reasons in by_type.items()
-        )
-        return sorted(groups, key=lambda group: -len(group.ids))
+            if failure.reason != self.run.error:  # which the summary gives
+                by_type.setdefault(failure.type, {})[id_] = failure.reason
+        lines = []
+        for type_, reasons in sorted(by_type.items(), key=lambda item: -len(item[1])):
+            such_as = ", such as" if len(set(reasons.values())) > 1 else ""
+            first = next(iter(reasons.values()))
+            lines.append(f"{count(len(reasons), 'query')} ({some(reasons)}): {type_}{such_as}: {first}")
+        return lines
 
     @cached_property
     def spreads(self) -> dict[str, list[Bucket]]:
@@ -147,8 +148,15 @@ class View:
         before = self.comparison.baseline.queries
         return [id_ for id_, query in self.run.queries.items() if query.scores and id_ in before and before[id_].scores]
 
+    def biggest_movers(self, limit: int) -> tuple[str, list[Mover]]:
+        """A title and the drops, or where there is none, the gains."""
+        movers = self.comparison.movers if self.comparison else []
+        drops = [mover for mover in movers if mover.change < 0]
+        ranked = drops or movers[::-1]
+        return f"Biggest {'drops' if drops else 'gains'} ({min(limit, len(ranked))} of {len(ranked):,})", ranked[:limit]
+
     def worst(self, limit: int) -> list[tuple[str, QueryResult]]:
-        """The lowest headline scores, leaving out those that equal the suite's best."""
+        """The lowest headline scores, of those that are short of perfect."""
         metric = str(self.run.headline)
         scores = {id_: query.scores[metric] for id_, query in self.run.queries.items() if query.scores}
         enough = max(1.0, max(scores.values(), default=0.0))
@@ -160,8 +168,7 @@ def _span_label(span: range) -> str:
     return str(span[0]) if len(span) == 1 else f"{span[0]}-{span[-1]}"
 
 
-def origin(run: Run) -> str:
-    """What was searched, in a phrase."""
+def _origin(run: Run) -> str:
     if run.target is None:
         return "results file" if run.queries else ""
     documents = None if run.target.documents is None else count(run.target.documents, "document")
