@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from rankcheck.cluster.client import Cluster
     from rankcheck.findings import Finding
     from rankcheck.history import History
+    from rankcheck.regression.compare import compare
     from rankcheck.regression.comparison import Comparison
+    from rankcheck.regression.live import compare_live
     from rankcheck.report.formats import render_report, write_report
     from rankcheck.run import Run
     from rankcheck.scoring.crosscheck import cross_check
@@ -47,6 +49,8 @@ _HOMES = {
     "Run": "run",
     "Suite": "suite.model",
     "Template": "api.request",
+    "compare": "regression.compare",
+    "compare_live": "regression.live",
     "cross_check": "scoring.crosscheck",
     "mean_reciprocal_rank": "scoring.mrr",
     "render_report": "report.formats",
@@ -76,6 +80,8 @@ __all__ = [
     "SandboxError",
     "Suite",
     "Template",
+    "compare",
+    "compare_live",
     "cross_check",
     "mean_reciprocal_rank",
     "render_report",

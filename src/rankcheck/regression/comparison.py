@@ -6,9 +6,12 @@ from pydantic import Field
 
 from rankcheck.findings import Finding
 from rankcheck.run import BrokenRule, Run, Stored
+from rankcheck.wording import count, printable, quoted
 
 Verdict = Literal["regressed", "improved", "unchanged", "inconclusive"]
 CauseCode = Literal["missing", "no_longer_matches", "lost_term", "outranked", "tie", "shard_statistics", "unknown"]
+
+_MOVERS_TOLD = 5
 
 
 class MetricChange(Stored):
@@ -17,11 +20,21 @@ class MetricChange(Stored):
     baseline: float | None
     candidate: float | None
     change: float | None
-    p_value: float | None
+    p_value: float | None  # one-sided, in the direction of the change
+    adjusted_p_value: float | None = None  # by Holm's method, over the metrics that gate
     interval: tuple[float, float] | None  # 95%
     better: int
     worse: int
     same: int
+
+    def __str__(self) -> str:
+        if self.change is None:
+            return "no query is scored on both sides"
+        bounds = f"95% interval {self.interval[0]:+.4f} to {self.interval[1]:+.4f}, " if self.interval else ""
+        return (
+            f"{self.baseline:.4f} → {self.candidate:.4f} ({self.change:+.4f}; {bounds}p = {self.p_value:.2g}); "
+            f"{self.better:,} better, {self.worse:,} worse, {self.same:,} same"
+        )
 
 
 class Mover(Stored):
@@ -41,6 +54,12 @@ class Mover(Stored):
     cause: CauseCode = "unknown"
     evidence: str = ""
 
+    def __str__(self) -> str:
+        name = f"{self.id} {quoted(self.text)}" if self.text and self.text != self.id else self.id
+        place = f", {self.document} at rank {self.ranks}" if self.document else ""
+        scores = f"{self.metric} {self.baseline:.4f} → {self.candidate:.4f}"
+        return f"{name}: {scores}{place}{' (unstable)' * self.unstable}. {self.evidence}".rstrip()
+
 
 class Comparison(Stored):
     verdict: Verdict
@@ -59,3 +78,23 @@ class Comparison(Stored):
     findings: list[Finding] = []
     baseline: Run = Field(exclude=True)  # rescored under the candidate's judgments
     candidate: Run = Field(exclude=True)
+
+    def __str__(self) -> str:
+        drops = [mover for mover in self.movers[:_MOVERS_TOLD] if mover.change < 0]
+        sides = {"baseline": self.baseline, "candidate": self.candidate}
+        lines = [
+            f"{self.verdict if self.complete else 'incomplete'}: {self.summary}",
+            *(f"The {name}: {str(run).splitlines()[1]}" for name, run in sides.items() if not run.complete),
+            f"Over {count(self.paired, 'query')}, relevant from grade {self.candidate.scale.threshold:g}:",
+            *(f"  {name} {change}" for name, change in self.metrics.items()),
+            *(broken.message for broken in self.broken_rules[1:]),
+            *self.causes,
+            *self.differences,
+            *(["Biggest drops:"] if drops else []),
+            *(f"  {mover}" for mover in drops),
+            *(finding.message for finding in self.findings),
+        ]
+        return "\n".join(map(printable, lines))
+
+    # For `assert change.passed, change`, pytest prints the repr.
+    __repr__ = __str__
