@@ -23,10 +23,10 @@ REFERENCE = "reference.json.gz"
 
 
 class Standing(Stored):
-    """How a run fared when it was added. Both are None if it was not compared."""
+    """How a run fared when it was added."""
 
-    verdict: Verdict | None = None
-    reference: AwareDatetime | None = None  # when the run that it was compared with was made
+    verdict: Verdict | None = None  # None if it was not compared
+    reference: AwareDatetime | None = None  # when the reference of that time was made
 
 
 class Entry(RunSummary):
@@ -55,7 +55,12 @@ class History:
         from rankcheck.regression.compare import compare
 
         reference = self.reference(run)
-        comparison = compare(reference, run) if reference and run.queries else None
+        try:
+            comparison = compare(reference, run) if reference and run.queries else None
+        except InputError as error:
+            self.add(run)  # so that it can be accepted
+            mend = f"To start afresh from this run: `rankcheck accept {self.folder}`."
+            raise InputError(*error.problems, mend) from None
         self.add(run, comparison)
         return comparison or run
 
@@ -76,12 +81,13 @@ class History:
         """Store a run with the verdict of its comparison with the reference, which an improvement replaces."""
         stamp = f"{run.created.astimezone(UTC):%Y-%m-%dT%H%M%S.%fZ}"
         path = self.folder / f"{stamp}-{uuid.uuid4().hex[:6]}.json"
-        standing = Standing()
-        if comparison:
-            standing = Standing(verdict=comparison.verdict, reference=comparison.baseline.created)
         with self._locked():
             # A gap is stored even where the reference is lost: it is how the history says so.
             reference = self.reference(run) if run.queries or run.complete else None
+            against = comparison.baseline if comparison else reference
+            standing = Standing(
+                verdict=comparison.verdict if comparison else None, reference=against.created if against else None
+            )
             # If another job has moved the reference meanwhile, this run beat one that no longer counts.
             improved = reference and standing.verdict == "improved" and standing.reference == reference.created
             if run.complete and (improved or reference is None):
@@ -93,9 +99,10 @@ class History:
         return path
 
     def accept(self, run: Run | StrPath | None = None) -> Run:
-        """Make a run the reference: by default the latest. A file may be named as it is in the folder."""
+        """Make a run the reference: by default the latest complete one. A file may be named as it is in the folder."""
         if run is None:
-            run = self.latest()
+            entries = self.contents().entries
+            run = max(entries, key=lambda path: (entries[path].complete, entries[path].created))
         if not isinstance(run, Run):
             run = Run.load(self.folder / run if not Path(run).exists() and (self.folder / run).exists() else run)
         if not run.complete:
@@ -113,9 +120,6 @@ class History:
                 self._check_same_suite(current, run)
             self._set_reference(run)
         return run
-
-    def latest(self) -> Path:
-        return next(reversed(self.contents().entries))
 
     def contents(self) -> Contents:
         """Every run, without its bulk. Raises if there is none."""

@@ -14,7 +14,7 @@ def command(history: Path, run: Path | None = None, /) -> int:
     history
         The history folder.
     run
-        A complete run's JSON file. Default: the history's latest run.
+        A complete run's JSON file. Default: the history's latest complete run.
     """
     from rankcheck.history import History
     from rankcheck.report import numbers

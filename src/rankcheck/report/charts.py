@@ -44,7 +44,7 @@ def places(points: int) -> list[float]:
 def line(values: Sequence[float | None], reference: float | None = None) -> Line:
     known = [value for value in (*values, reference) if value is not None] or [0.0, 1.0]
     span = max(max(known) - min(known), _LEAST_SPAN)
-    magnitude = 10 ** floor(log10(span / 4))
+    magnitude = 10.0 ** floor(log10(span / 4))
     step = next(magnitude * factor for factor in (1, 2, 5, 10) if magnitude * factor >= span / 4)
     first, last = floor(min(known) / step), ceil(max(known) / step)
     first = max(min(first, last - 2), 0)

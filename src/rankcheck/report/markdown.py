@@ -8,7 +8,7 @@ from rankcheck.report import numbers, tables
 from rankcheck.report.view import View
 from rankcheck.wording import printable
 
-_ITEMS, _LONGEST = 5, 300
+_ITEMS, _LONGEST, _LONGEST_SUMMARY = 5, 300, 1000
 _ICONS = {"incomplete": "⚠️", "regressed": "❌", "failed": "❌", "inconclusive": "❔", "measured": "📏"}
 # An underscore inside a word is no markup, and field names are full of them.
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[-+](?![\d.])|^#")
@@ -18,10 +18,13 @@ _WORD_JOINER = "\u2060"
 
 
 def render(view: View) -> str:
-    blocks = [f"### {_ICONS.get(view.status, '✅')} {_text(view.title)}: {view.status}", _text(view.summary)]
+    blocks = [
+        f"### {_ICONS.get(view.status, '✅')} {_text(view.title)}: {view.status}",
+        _text(view.summary, _LONGEST_SUMMARY),
+    ]
     if view.run.queries:
         blocks += [_table(tables.scores(view)), _text(f"{view.basis}; {view.origin}.")]
-        blocks.append(_listed("Broken rules", [broken.message for broken in view.broken_rules]))
+        blocks.append(_listed("Also broken", view.further_rules))
         blocks.append(_listed("Failures", view.failure_lines))
         if view.comparison:
             blocks += [_listed("What changed", view.comparison.differences), _listed("Why", view.comparison.causes)]
@@ -33,8 +36,8 @@ def render(view: View) -> str:
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _text(text: str) -> str:
-    text = _ACTIVE.sub(rf"\g<0>{_WORD_JOINER}", printable(tables.cut(text, _LONGEST)).strip())
+def _text(text: str, longest: int = _LONGEST) -> str:
+    text = _ACTIVE.sub(rf"\g<0>{_WORD_JOINER}", printable(tables.cut(text, longest)).strip())
     return html.escape(_MARKUP.sub(r"\\\g<0>", text), quote=False)
 
 

@@ -8,7 +8,7 @@ from rankcheck.report.view import View
 from rankcheck.run import Failure, QueryResult
 from rankcheck.tally import mean_score
 
-State = Literal["scored", "unjudged", "failed", "removed"]
+State = Literal["scored", "unjudged", "failed"]
 
 
 class Row(NamedTuple):
@@ -42,16 +42,13 @@ def query_rows(view: View) -> Iterator[Row]:
         state: State = "scored" if query.scores else "unjudged"
         yield Row(id_, query.text, query.tags, state, query, before.get(id_), None, movers.get(id_))
     for id_, failure in run.failures.items():
-        yield Row(id_, failure.text, failure.tags, "failed", None, before.get(id_), failure, None)
-    for id_, query in before.items():
-        if id_ not in run.queries and id_ not in run.failures:
-            yield Row(id_, query.text, query.tags, "removed", None, query, None, None)
+        yield Row(id_, failure.text, failure.tags, "failed", None, None, failure, None)
 
 
 def tag_scores(view: View) -> list[TagScores]:
     members: dict[str, list[QueryResult | None]] = {}
     for row in query_rows(view):
-        for tag in set(row.tags) if row.state != "removed" else ():
+        for tag in set(row.tags):
             members.setdefault(tag, []).append(row.result)
     tags = []
     for tag, results in sorted(members.items()):

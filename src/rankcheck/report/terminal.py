@@ -16,7 +16,7 @@ def render(view: View, *, colour: bool = False) -> str:
     blocks = [_heading(view)]
     if view.run.queries:
         blocks += [[*_aligned(tables.scores(view)), view.basis], _aligned(tables.spread(view))]
-        blocks.append(_listed("Broken rules", [broken.message for broken in view.broken_rules], _RULES))
+        blocks.append(_listed("Also broken", view.further_rules, _RULES))
     blocks += [
         _listed("Failures", view.failure_lines, _RULES),
         list(_explanation(view) if view.comparison else _worst(view)),

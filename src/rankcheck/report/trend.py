@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from rankcheck.history import Contents, Entry
-from rankcheck.regression.comparison import Verdict
 from rankcheck.run import Run, Stored, Target
 
 
@@ -15,7 +14,7 @@ class Point(Stored):
     created: datetime
     complete: bool
     passed: bool
-    verdict: Verdict | None
+    status: str
     reference: bool
     scores: dict[str, float | None]
     judged_share: float | None
@@ -23,10 +22,6 @@ class Point(Stored):
     total: int
     error: str | None
     changes: dict[str, str]  # since the last complete run: what changed, and how in a phrase
-
-    @property
-    def status(self) -> str:
-        return (self.verdict or ("passed" if self.passed else "failed")) if self.complete else "incomplete"
 
 
 class Trend(Stored):
@@ -60,7 +55,7 @@ def trend_of(contents: Contents, reference: Run | None) -> Trend:
                 created=entry.created,
                 complete=entry.complete,
                 passed=entry.passed and verdict != "regressed",
-                verdict=verdict,
+                status=_status(entry),
                 reference=reference is not None and entry.created == reference.created,
                 scores=entry.scores if entry.complete else {},
                 judged_share=entry.judged_share if entry.complete else None,
@@ -77,6 +72,16 @@ def trend_of(contents: Contents, reference: Run | None) -> Trend:
         reference_scores=reference.scores if reference else {},
         passed_over=contents.passed_over,
     )
+
+
+def _status(entry: Entry) -> str:
+    if not entry.complete:
+        return "incomplete"
+    if entry.history and entry.history.verdict:
+        return entry.history.verdict
+    if not entry.passed:
+        return "failed"
+    return "not compared" if entry.history and entry.history.reference else "measured"
 
 
 def _changes(before: Entry, after: Entry) -> Iterator[tuple[str, str]]:

@@ -67,7 +67,8 @@ class View:
         if self.comparison:
             return self.comparison.summary
         if self.broken_rules:
-            return f"The gate failed: {count(len(self.broken_rules), 'rule')} broken."
+            first, *more = self.broken_rules
+            return first.message + (f" {count(len(more), 'more rule')} broken." if more else "")
         return "Every rule of the suite holds." if self.status == "passed" else "Every query was searched."
 
     def _why_incomplete(self) -> str:
@@ -106,6 +107,11 @@ class View:
     @property
     def broken_rules(self) -> list[BrokenRule]:
         return (self.comparison or self.run).broken_rules
+
+    @property
+    def further_rules(self) -> list[str]:
+        """The broken rules that the summary does not already tell."""
+        return [broken.message for broken in self.broken_rules[1 if self.complete else 0 :]]
 
     @cached_property
     def findings(self) -> list[Finding]:

@@ -27,7 +27,7 @@ function signed(value) {
   return value ? element("span", value < 0 ? "down" : "up", (value > 0 ? "+" : "") + fixed(value)) : fixed(value);
 }
 
-const STATES = { failed: "Failed", unjudged: "No judgments", removed: "Only in the baseline" };
+const STATES = { failed: "Failed", unjudged: "No judgments" };
 const FLAGS = { tie: "Tie", unstable: "Unstable" };
 
 function opener(row) {
@@ -93,7 +93,7 @@ function hitLine(position, grade, rank) {
 
 function ranking(title, side) {
   const box = element("div", "", element("h3", "", title));
-  if (!side?.hits.length) box.append(element("p", "note", side ? "No hits." : "Not measured."));
+  if (!side?.hits.length) box.append(element("p", "note", side ? "No hits." : "Nothing to compare."));
   if (!side) return box;
   box.append(element("ol", "", ...side.hits.map((hit, at) => hitLine(hit, side.grades[at], at + 1))));
   if (side.allMissed) {
@@ -114,7 +114,7 @@ function detail(row) {
   });
   const facts = [`id ${row.id}`, ...scores, ...row.tags.map((tag) => `tag ${tag}`)].join(" · ");
   const note = row.note && element("p", "", row.cause && element("strong", "", `${row.cause}. `), row.note);
-  const cell = element("td", "", element("div", "opened", note, element("div", "sides", ...sides), element("p", "note", facts)));
+  const cell = element("td", "", element("div", "opened", note, row.now && element("div", "sides", ...sides), element("p", "note", facts)));
   cell.colSpan = [...table.tHead.rows[0].cells].filter((header) => header.offsetParent).length;
   return element("tr", "detail", cell);
 }
