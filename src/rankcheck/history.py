@@ -130,8 +130,8 @@ class History:
                 *passed_over,
                 f"{self.folder}: holds no run. Add one with `rankcheck run SUITE --history {self.folder}`.",
             )
-        own = [entry for entry in entries.values() if entry.history and entry.evaluated]
-        name = (own or list(entries.values()))[0].name
+        # The suite is that of the first run that was added complete, and so became the reference.
+        name = min(entries.values(), key=lambda entry: (not entry.complete, not entry.history)).name
         for path, entry in list(entries.items()):
             if entry.name != name and entry.evaluated:
                 passed_over.append(f"{path}: is a run of suite {quoted(entry.name)}, not {quoted(name)}. Move it away.")

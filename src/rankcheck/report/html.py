@@ -10,7 +10,6 @@ from markupsafe import Markup
 from rankcheck.report import charts, numbers, plain_words
 from rankcheck.report.query_table import query_table
 from rankcheck.report.rows import tag_scores
-from rankcheck.report.tables import abridged
 from rankcheck.report.view import View
 from rankcheck.wording import count, printable
 
@@ -24,7 +23,7 @@ def render(view: View) -> str:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.globals.update(numbers=numbers, charts=charts, words=plain_words, count=count, abridged=abridged)
+    environment.globals.update(numbers=numbers, charts=charts, words=plain_words, count=count)
     script = _asset("queries.js")
     return environment.get_template("page.html.j2").render(
         view=view,

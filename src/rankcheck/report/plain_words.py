@@ -28,7 +28,7 @@ _MEANINGS = {
     "mrr": "How soon the first relevant result comes",
     "ndcg": "How close the top {k} is to the ideal order",
     "es_ndcg": "How close the returned results are to the ideal order",
-    "recall": "Share of the relevant documents that reach the top {k}",
+    "recall": "Share of relevant documents in the top {k}",
     "precision": "Share of the top {k} that is relevant",
     "es_precision": "Share of the returned results that is relevant",
     "map": "How early all the relevant documents come",
@@ -52,19 +52,21 @@ def headline(view: View) -> str:
     return HEADLINES[view.status]
 
 
-def outcome(view: View) -> str:
+def outcomes(view: View) -> list[str]:
     """What the ranks mean for someone who searches."""
     *before, now = view.spreads.values()
     total, k = sum(bucket.queries for bucket in now), view.run.headline.k
     if not total:
-        return ""
+        return []
 
-    def was(position: int) -> str:
-        return f"; it was {before[0][position].queries:,}" if before else ""
+    def share(position: int) -> str:
+        queries = now[position].queries
+        phrase = f"{queries:,} of {count(total, 'query')} ({numbers.percent(queries / total)})"
+        if not before:
+            return phrase
+        was = before[0][position].queries
+        return (
+            f"{phrase}, as before" if was == queries else f"{phrase}, {'up' if queries > was else 'down'} from {was:,}"
+        )
 
-    first, none = now[0].queries, now[-1].queries
-    return (
-        f"The first result is relevant for {first:,} of {count(total, 'query')} "
-        f"({numbers.percent(first / total)}{was(0)}). "
-        f"For {none:,} ({numbers.percent(none / total)}{was(-1)}), nothing relevant is in the top {k}."
-    )
+    return [f"The first result is relevant for {share(0)}.", f"Nothing relevant is in the top {k} for {share(-1)}."]

@@ -46,4 +46,6 @@ def _history_view(history: "History") -> View:
             comparison = compare(reference, run)
     except InputError as error:
         problem = str(error)
+    if reference and not run.name:  # a gap left by a suite that could not be read
+        run.name = reference.name
     return View(run, comparison, trend_of(contents, reference), problem)

@@ -51,7 +51,7 @@ def spread(view: View) -> Table:
 
 def recent_runs(view: View, limit: int) -> Table:
     assert view.trend
-    metric = str(view.run.headline)
+    metric = next(iter(view.trend.metrics), "score")
     table = [["run", metric, "queries", "result"]]
     for point in view.trend.runs[-limit:]:
         score = numbers.score(point.scores.get(metric)) if point.complete else "gap"

@@ -5,4 +5,4 @@ from rankcheck.report.view import View
 
 
 def render(view: View) -> str:
-    return to_trec(view.run)
+    return to_trec(view.run).decode()

@@ -30,19 +30,24 @@ class Trend(Stored):
     reference_scores: dict[str, float | None]
     passed_over: list[str]
 
+    @property
+    def metrics(self) -> list[str]:
+        """Those of the latest complete run, the headline first."""
+        return next((list(point.scores) for point in reversed(self.runs) if point.complete), [])
+
     def series(self, metric: str) -> list[float | None]:
         return [point.scores.get(metric) for point in self.runs]
 
     @property
     def marks(self) -> dict[str, dict[int, str]]:
         """For each kind of event, what happened at each position in `runs`."""
-        marks: dict[str, dict[int, str]] = {}
+        marks: dict[str, dict[int, str]] = {"Gate failed": {}}
         for position, point in enumerate(self.runs):
             if point.complete and not point.passed:
-                marks.setdefault("Gate failed", {})[position] = point.status
+                marks["Gate failed"][position] = point.status
             for kind, phrase in point.changes.items():
                 marks.setdefault(f"{kind.capitalize()} changed", {})[position] = phrase
-        return marks
+        return {label: events for label, events in marks.items() if events}
 
 
 def trend_of(contents: Contents, reference: Run | None) -> Trend:

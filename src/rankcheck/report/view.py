@@ -96,7 +96,8 @@ class View:
     def origin(self) -> str:
         """What was searched."""
         now, before = _origin(self.run), _origin(self.comparison.baseline if self.comparison else self.run)
-        return now if now == before else f"{now} (baseline: {before})"
+        other = ", ".join(part for part in before if part not in now)
+        return ", ".join(now) + (f" (baseline: {other})" if other else "")
 
     @property
     def sides(self) -> dict[str, Run]:
@@ -174,8 +175,8 @@ def _span_label(span: range) -> str:
     return str(span[0]) if len(span) == 1 else f"{span[0]}-{span[-1]}"
 
 
-def _origin(run: Run) -> str:
+def _origin(run: Run) -> list[str]:
     if run.target is None:
-        return "results file" if run.queries else ""
+        return ["results file"] if run.queries else []
     documents = None if run.target.documents is None else count(run.target.documents, "document")
-    return ", ".join(filter(None, [f"index {run.target.name}", documents, run.target.engine]))
+    return list(filter(None, [f"index {run.target.name}", documents, run.target.engine]))
