@@ -151,6 +151,10 @@ def test_csv_cells_are_no_formulas(text):
     assert row["query"].isprintable()
 
 
+def test_csv_is_marked_as_utf_8_where_that_matters():
+    assert [render_report(make_run([1], text=text), "csv")[0] for text in ("tea", "thé")] == ["i", "\ufeff"]
+
+
 def samples(source):
     families = text_string_to_metric_families(render_report(source, "prom"))
     return {

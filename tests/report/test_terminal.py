@@ -14,7 +14,7 @@ def words(text):
 
 
 def test_a_score_comes_with_its_denominator_depth_threshold_and_spread():
-    text = render_report(make_run([1, 3, None, 2, 5], relevant_rating_threshold=2), "txt")
+    text = render_report(make_run([1, 3, None, 2, 5], relevant_rating_threshold=2), "text")
     assert ["mrr@10", "0.4067"] in words(text)
     assert "5 of 5 queries, k=10, relevant from grade 2" in text
     assert ["first", "relevant", "rank", "1", "2", "3", "4-5", "6-10", "none"] in words(text)
@@ -25,18 +25,18 @@ def test_a_score_comes_with_its_denominator_depth_threshold_and_spread():
 
 @pytest.mark.parametrize(("k", "labels"), [(1, "1 none"), (4, "1 2 3 4 none"), (15, "1 2 3 4-5 6-10 11-15 none")])
 def test_the_spread_ends_at_k(k, labels):
-    assert f"first relevant rank {labels}".split() in words(render_report(make_run([1], metrics=[f"mrr@{k}"]), "txt"))
+    assert f"first relevant rank {labels}".split() in words(render_report(make_run([1], metrics=[f"mrr@{k}"]), "text"))
 
 
 def test_an_incomplete_run_says_so_first_and_groups_its_failures():
-    text = render_report(make_run([1, *[FAILED] * 40]), "txt")
+    text = render_report(make_run([1, *[FAILED] * 40]), "text")
     assert text.startswith("INCOMPLETE  40 of 41 queries got no score")
     assert text.count("parse_exception") == 1
     assert "1 of 41 queries" in text
 
 
 def test_a_comparison_fits_a_screen_and_counts_only_paired_queries():
-    text = render_report(compare(make_run([1] * 500), make_run([2] * 400)), "txt")
+    text = render_report(compare(make_run([1] * 500), make_run([2] * 400)), "text")
     assert text.startswith("REGRESSED")
     assert ["baseline", "400", "0", "0", "0", "0", "0"] in words(text)
     assert ["candidate", "0", "400", "0", "0", "0", "0"] in words(text)
@@ -44,7 +44,7 @@ def test_a_comparison_fits_a_screen_and_counts_only_paired_queries():
 
 
 def test_users_text_cannot_steer_the_terminal():
-    text = render_report(make_run([2, FAILED], text=NASTY, name=NASTY), "txt")
+    text = render_report(make_run([2, FAILED], text=NASTY, name=NASTY), "text")
     assert "onerror" in text
     assert all(line.isprintable() for line in text.split("\n"))
 

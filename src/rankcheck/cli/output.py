@@ -42,7 +42,7 @@ class Output:
         tuple[Path, ...],
         Parameter(
             name=["--output", "-o"],
-            help="A file to write; repeatable: .json .html .md .xml .csv .prom .trec .txt.",
+            help="A file to write; repeatable: .json .html .md .xml .csv .prom .trec.",
             consume_multiple=False,
         ),
     ] = ()

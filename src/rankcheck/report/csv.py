@@ -15,7 +15,8 @@ Cells = list[str | float | None]
 def render(view: View) -> str:
     text = io.StringIO()
     csv.writer(text).writerows(_runs(view.trend) if view.trend else _queries(view))
-    return text.getvalue()
+    table = text.getvalue()
+    return table if table.isascii() else "\ufeff" + table  # without the mark, Excel misreads UTF-8
 
 
 def _inert(text: str | None) -> str:

@@ -23,7 +23,6 @@ FORMATS = {
     ".csv": Format("csv", False),
     ".prom": Format("prometheus", True),
     ".trec": Format("trec", False),
-    ".txt": Format("terminal", True),
 }
 
 
@@ -34,11 +33,12 @@ def format_of(path: StrPath) -> Format:
 
 
 def render_report(source: Reportable, format: str) -> str:
-    """A run, a comparison or a history as text. `format` is a suffix, such as `html` or `.md`."""
-    found = FORMATS.get("." + format.lower().removeprefix("."))
-    if found is None:
-        raise InputError(f"{quoted(format)} is not a report format. Choose from {' '.join(FORMATS)}.")
-    text: str = import_module(f"rankcheck.report.{found.module}").render(view_of(source))
+    """A run, a comparison or a history as text. `format` is a suffix, such as `html`, or `text` for the summary."""
+    modules = {suffix[1:]: found.module for suffix, found in FORMATS.items()} | {"text": "terminal"}
+    module = modules.get(format.lower().removeprefix("."))
+    if module is None:
+        raise InputError(f"{quoted(format)} is not a report format. Choose from {', '.join(modules)}.")
+    text: str = import_module(f"rankcheck.report.{module}").render(view_of(source))
     return text
 
 

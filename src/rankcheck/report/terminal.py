@@ -6,7 +6,7 @@ from rankcheck.report import numbers, tables
 from rankcheck.report.view import View
 from rankcheck.wording import count, printable, quoted
 
-_QUERIES, _RULES, _CAUSES, _RUNS = 3, 5, 3, 10
+_MOVERS, _WORST, _CAUSES, _FAILURES, _RULES, _RUNS = 3, 5, 3, 5, 10, 10
 _LONGEST_QUERY, _LONGEST_LINE = 48, 600
 _COLOURS = {"incomplete": 33, "inconclusive": 33, "regressed": 31, "failed": 31}
 _GREEN = 32
@@ -18,7 +18,7 @@ def render(view: View, *, colour: bool = False) -> str:
         blocks += [[*_aligned(tables.scores(view)), view.basis], _aligned(tables.spread(view))]
         blocks.append(_listed("Also broken", view.further_rules, _RULES))
     blocks += [
-        _listed("Failures", view.failure_lines, _RULES),
+        _listed("Failures", view.failure_lines, _FAILURES),
         list(_explanation(view) if view.comparison else _worst(view)),
         _listed("Findings", [finding.message for finding in view.findings], len(view.findings)),
         list(_trend(view)),
@@ -36,7 +36,7 @@ def _heading(view: View) -> list[str]:
     subject = ": ".join(filter(None, [view.title, view.origin]))
     if view.status == "measured":
         return [subject]
-    return [*f"{view.status.upper()}  {view.summary}".split("\n"), subject]
+    return [f"{view.status.upper()}  {view.summary}", subject]
 
 
 def _label(id_: str, text: str | None) -> str:
@@ -57,7 +57,7 @@ def _listed(title: str, items: Sequence[str], limit: int) -> list[str]:
 
 def _worst(view: View) -> Iterator[str]:
     metric, k = str(view.run.headline), view.run.headline.k
-    worst = view.worst(_RULES)
+    worst = view.worst(_WORST)
     if worst:
         yield f"Worst queries by {metric}"
     for id_, query in worst:
@@ -70,7 +70,7 @@ def _explanation(view: View) -> Iterator[str]:
     assert view.comparison
     yield from _listed("What changed", view.comparison.differences, _CAUSES)
     yield from _listed("Why", view.comparison.causes, _CAUSES)
-    title, movers = view.biggest_movers(_QUERIES)
+    title, movers = view.biggest_movers(_MOVERS)
     if movers:
         yield title
     for mover in movers:

@@ -63,7 +63,7 @@ class View:
     def summary(self) -> str:
         """The status in a sentence."""
         if not self.complete:
-            return self._why_incomplete()
+            return self._why_incomplete().replace("\n", " ")
         if self.comparison:
             return self.comparison.summary
         if self.broken_rules:
