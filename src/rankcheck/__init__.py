@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from rankcheck.cluster.client import Cluster
     from rankcheck.findings import Finding
     from rankcheck.history import History
+    from rankcheck.offline.scoring import score
+    from rankcheck.offline.trec_export import to_trec
+    from rankcheck.offline.unrated import write_unrated
     from rankcheck.regression.compare import compare
     from rankcheck.regression.comparison import Comparison
     from rankcheck.regression.live import compare_live
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
     from rankcheck.run import Run
     from rankcheck.scoring.crosscheck import cross_check
     from rankcheck.scoring.mrr import mean_reciprocal_rank
+    from rankcheck.suite.judgments import read_judgments
     from rankcheck.suite.model import Case, Suite
 
 # Imported on first use, so that a program pays only for what it needs.
@@ -53,6 +57,10 @@ _HOMES = {
     "compare_live": "regression.live",
     "cross_check": "scoring.crosscheck",
     "mean_reciprocal_rank": "scoring.mrr",
+    "read_judgments": "suite.judgments",
+    "score": "offline.scoring",
+    "to_trec": "offline.trec_export",
+    "write_unrated": "offline.unrated",
     "render_report": "report.formats",
     "write_report": "report.formats",
 }
@@ -84,9 +92,13 @@ __all__ = [
     "compare_live",
     "cross_check",
     "mean_reciprocal_rank",
+    "read_judgments",
     "render_report",
     "sandbox",
+    "score",
+    "to_trec",
     "write_report",
+    "write_unrated",
 ]
 
 if not TYPE_CHECKING:

@@ -31,15 +31,18 @@ def opened(path: StrPath) -> Iterator[BufferedIOBase]:
         raise InputError(f"{path}: cannot be read: {error.strerror}. Check the path.") from None
 
 
+def blocks(stream: BufferedIOBase, path: StrPath, limit: int, size: int = _BLOCK) -> Iterator[bytes]:
+    total = 0
+    while block := stream.read(size):
+        total += len(block)
+        if total > limit:
+            raise InputError(f"{path}: holds more than the limit of {limit >> 20:,} MB. Split it.")
+        yield block
+
+
 def read_bytes(path: StrPath, limit: int = MAX_BYTES) -> bytes:
-    blocks, size = [], 0
     with opened(path) as stream:
-        while block := stream.read(_BLOCK):
-            blocks.append(block)
-            size += len(block)
-            if size > limit:
-                raise InputError(f"{path}: holds more than the limit of {limit >> 20:,} MB. Split it.")
-    return b"".join(blocks)
+        return b"".join(blocks(stream, path, limit))
 
 
 def decode(data: bytes, path: StrPath) -> str:

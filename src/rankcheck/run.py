@@ -76,6 +76,10 @@ class Target(Stored):
     shards: int | None = None
     indices: dict[str, IndexState] = {}
 
+    @property
+    def has_search_pipeline(self) -> bool:
+        return any(state.search_pipeline for state in self.indices.values())
+
 
 class Search(Stored):
     """How it was searched: the suite's keys of the same names."""

@@ -50,3 +50,10 @@ def test_a_mutual_tls_server_requires_the_client_certificate(mutual_tls_server):
     assert mutual_tls_server.product == "Elasticsearch"
     with Server(mutual_tls_server.url, ca_certs=mutual_tls_server.ca_file) as stranger, pytest.raises(HTTPError):
         stranger.request("GET", "/")
+
+
+def test_an_own_server_can_be_killed(own_server):
+    own_server.check_health()
+    own_server.kill()
+    with pytest.raises(HTTPError):
+        own_server.request("GET", "/")

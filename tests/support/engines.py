@@ -16,6 +16,7 @@ from .server import Server
 IMAGE = os.environ.get("ELASTICSEARCH_IMAGE")
 OPENSEARCH = os.environ.get("RANKCHECK_TEST_OPENSEARCH")
 URL = os.environ.get("RANKCHECK_TEST_URL")
+CHOICE = {"opensearch": OPENSEARCH} if OPENSEARCH else {"image": IMAGE}
 
 
 @cache
@@ -37,9 +38,8 @@ def new_container(settings):
 @contextmanager
 def started(settings=None):
     """A new engine of the kind that this test run is about."""
-    choice = {"opensearch": OPENSEARCH} if OPENSEARCH else {"image": IMAGE}
     with (
-        sandbox(**choice, settings=settings, say=lambda _: None) as engine,
+        sandbox(**CHOICE, settings=settings, say=lambda _: None) as engine,
         Server(engine.url, kill=engine.stop) as server,
     ):
         yield server

@@ -2,8 +2,9 @@
 
 from typing import Any, NamedTuple
 
+_REJECTED = "rejected_execution_exception"
 _PASSING = (
-    "rejected_execution_exception",
+    _REJECTED,
     "circuit_breaking_exception",
     "no_shard_available_action_exception",
     "illegal_index_shard_state_exception",
@@ -38,6 +39,7 @@ def deepest_cause(error: Any) -> Cause:
     inner = next(filter(None, [*shard_errors, error.get("caused_by"), *(error.get("root_cause") or [])]), None)
     own = Cause(str(error.get("type") or "error"), str(error.get("reason") or ""))
     if inner is None:
-        return own
+        # A rejection's own reason is a dump of the thread pool, different every time.
+        return Cause(own.type, "the engine's queue was full") if own.type.endswith(_REJECTED) else own
     deeper = deepest_cause(inner)
     return deeper if deeper.reason or not own.reason else Cause(deeper.type, own.reason)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import fsum
 from typing import Any
 
@@ -9,7 +10,7 @@ from rankcheck.api.causes import Cause, deepest_cause
 from rankcheck.api.metrics import AnyMetric
 from rankcheck.cluster.binding import Binding
 from rankcheck.cluster.connection import Connection
-from rankcheck.cluster.persistence import Answers
+from rankcheck.cluster.persistence import Answers, Hits
 from rankcheck.cluster.referee import mismatch, server_ratings
 from rankcheck.cluster.searches import CaseSearch
 from rankcheck.cluster.shards import shortfall
@@ -73,7 +74,8 @@ class Asker:
                 answers[id_] = deepest_cause(failures[id_]["error"])
             elif id_ in details:
                 hits = [entry["hit"] for entry in details[id_]["hits"]]
-                answers[id_] = mismatch(self.metric, rated, self.binding, hits, details[id_]["metric_score"]) or hits
+                score = details[id_]["metric_score"]
+                answers[id_] = self._stranger(hits) or mismatch(self.metric, rated, self.binding, hits, score) or hits
             else:
                 answers[id_] = Cause("cross_check", "the server's answer leaves this query out")
         if details and not any(
@@ -88,12 +90,22 @@ class Asker:
         return answers
 
     def msearch(self, searches: Sequence[CaseSearch], gently: bool) -> Answers:
-        header = {"search_type": self.suite.search_type} if self.suite.search_type else {}
+        options = {"search_type": self.suite.search_type} if self.suite.search_type else {}
         fetch = {"size": self.metric.k, "_source": self._source_fields or False}
-        lines = [line for search in searches for line in (header, {**(search.body or {}), **fetch})]
-        params = {"max_concurrent_searches": 1, "max_concurrent_shard_requests": 1} if gently else {}
-        responses = self.connection.call("POST", self.suite.index, "_msearch", body=lines, params=params)["responses"]
+        bodies = [{**(search.body or {}), **fetch} for search in searches]
+        post = partial(self.connection.call, "POST", self.suite.index)
+        if gently:
+            # One shard at a time. `_msearch` accepts this option too, but may ignore it.
+            params = {**options, "max_concurrent_shard_requests": 1}
+            responses = [post("_search", body=body, params=params) for body in bodies]
+        else:
+            responses = post("_msearch", body=[line for body in bodies for line in (options, body)])["responses"]
         return {
-            search.case.id: shortfall(response) or response["hits"]["hits"]
+            search.case.id: shortfall(response) or self._stranger(response["hits"]["hits"]) or response["hits"]["hits"]
             for search, response in zip(searches, responses, strict=True)
         }
+
+    def _stranger(self, hits: Hits) -> Cause | None:
+        """After an alias has moved, further hits would make one score out of two indices."""
+        strangers = {hit["_index"] for hit in hits} - self.binding.indices
+        return Cause("target_changed", f"the target gained {min(strangers)} during the run") if strangers else None

@@ -11,6 +11,7 @@ from rankcheck.cluster.shards import whole_search
 from rankcheck.cluster.sources import ids_in
 from rankcheck.cluster.target import Fields
 from rankcheck.errors import InputError, RefusedError
+from rankcheck.run import Target
 from rankcheck.wording import quoted, suggestion
 
 _IDS_PER_SEARCH = 5000
@@ -23,6 +24,7 @@ Place = tuple[str, str]  # concrete index and `_id`
 
 @dataclass
 class Binding:
+    indices: set[str]
     default_index: str
     id_field: str | None = None
     places: dict[str, Place] = field(default_factory=dict)
@@ -35,11 +37,11 @@ class Binding:
 
 
 class Binder:
-    def __init__(self, connection: Connection, target: str, indices: list[str], fields: Fields) -> None:
-        self._connection, self._target, self._indices, self._fields = connection, target, indices, fields
+    def __init__(self, connection: Connection, target: Target, fields: Fields) -> None:
+        self._connection, self._target, self._indices, self._fields = connection, target, list(target.indices), fields
 
     def bind(self, ids: Collection[str], id_field: str | None, progress: Progress) -> Binding:
-        binding = Binding(self._indices[0], self._source_field(id_field))
+        binding = Binding(set(self._indices), self._indices[0], self._source_field(id_field))
         query, per_search = self._lookup(binding.id_field)
         if query is None:
             return binding
@@ -66,7 +68,7 @@ class Binder:
         hits = self._search({"query": query, "size": 10, "_source": [id_field]})["hits"]
         if not any(ids_in(hit, id_field) for hit in hits):
             raise InputError(
-                f"id_field: the documents of {self._target} have no {quoted(id_field)} in their _source."
+                f"id_field: the documents of {self._target.name} have no {quoted(id_field)} in their _source."
                 f"{suggestion(id_field, self._fields.keys() - {id_field})} Name the field that holds the judged ids."
             )
         return id_field

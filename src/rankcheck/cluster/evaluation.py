@@ -42,8 +42,8 @@ class Evaluation:
         self._connection, self._limits, self._suite, self._progress = connection, limits, suite, progress
         self._renderer = Renderer(connection)
         self._searches = self._renderer.render(suite, limits.concurrency, progress)
-        self._indices, self._fields = capabilities(connection, suite.index)
-        self._target = describe(connection, suite.index, self._indices)
+        indices, fields = capabilities(connection, suite.index)
+        self._target = describe(connection, suite.index, indices)
         if not self._target.documents:
             raise ClusterError(
                 f"{quoted(suite.index)} holds no searchable document. Load and refresh it, or name another."
@@ -56,14 +56,12 @@ class Evaluation:
         rated = self._relevant
         if not isinstance(self._metric, BinaryMetric):
             rated = {id_ for case in suite.cases for id_ in case.ratings}
-        self._binding = Binder(connection, suite.index, self._indices, self._fields).bind(
-            rated, suite.id_field, progress
-        )
+        self._binding = Binder(connection, self._target, fields).bind(rated, suite.id_field, progress)
         # Searches that differ only in their query text have one shape, and are examined once.
         self._shapes = {_shape(search): search.body for search in self._searches if search.body is not None}
         self._findings = [
             *checks.check_target(connection, suite, self._target),
-            *checks.check_requests(suite, list(self._shapes.values()), self._fields),
+            *checks.check_requests(suite, list(self._shapes.values()), fields),
             *self._checks_not_made(),
         ]
         self._found = Rankings(failures={one.case.id: one.failure for one in self._searches if one.failure})
@@ -86,7 +84,7 @@ class Evaluation:
             Asker(self._connection, suite, self._binding, self._metric.model_copy(update={"k": k}))
             for k in suite.depths
         ]
-        ranker = Ranker(askers, self._size_dependent(), set(self._indices), self._confirm, Persistence(pace))
+        ranker = Ranker(askers, self._size_dependent(), self._confirm, Persistence(pace))
         batches = self._limits.batches((search for search in self._searches if not search.failure), _weight)
         self._progress("Searching", 0, len(suite.cases))
         for batch in in_parallel(ranker.rank, batches, self._limits.concurrency):
@@ -101,7 +99,7 @@ class Evaluation:
                 )
 
     def _size_dependent(self) -> set[str]:
-        piped = any(state.search_pipeline for state in self._target.indices.values())
+        piped = self._target.has_search_pipeline
         shapes = {shape for shape, body in self._shapes.items() if piped or depends_on_size(body)}
         return {search.case.id for search in self._searches if search.template or _shape(search) in shapes}
 
@@ -116,7 +114,7 @@ class Evaluation:
 
     def _check_for_writes(self) -> None:
         try:
-            now = sum(count_documents(self._connection, self._suite.index, self._indices)[0].values())
+            now = sum(count_documents(self._connection, self._target)[0].values())
         except ClusterError:
             self._findings.append(
                 checks.not_made("that the index stood still", "the cluster failed after the last query")

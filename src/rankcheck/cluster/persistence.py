@@ -2,7 +2,10 @@
 
 import random
 import re
+import threading
+import time
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 from rankcheck.api.causes import Cause
@@ -20,6 +23,8 @@ _REQUESTS_FAULT = (400, 404, 413, 500)
 # This many refusals of single queries, picked at random, with none accepted, stand for the whole batch.
 _PROOF_OF_ALL = 24
 _MAX_ROUNDS = 4 * ATTEMPTS
+# After a rejection, every worker asks gently and in turn for this many seconds.
+_COOL_DOWN = 10
 
 
 class Persistence:
@@ -27,10 +32,12 @@ class Persistence:
         self._pace = pace
         self._any_accepted = False
         self._universal: Cause | None = None
+        self._gentle_until = 0.0
+        self._turn = threading.Lock()
 
     def answers(self, ask: Ask, searches: Sequence[CaseSearch]) -> Answers:
         """Queries that the cluster was too busy for are asked again, gently, for as long as that gains any."""
-        answers = self._split_if_refused(ask, searches, gently=False)
+        answers = self._split_if_refused(ask, searches)
         fruitless = 0
         for _ in range(_MAX_ROUNDS):
             again = [search for search in searches if may_pass(answers[search.case.id])]
@@ -39,19 +46,25 @@ class Persistence:
                 break
             self._pace.sleep(0.1 * 2**fruitless + random.uniform(0, 0.1))
             searches = again
-            answers |= self._split_if_refused(ask, searches, gently=True)
+            self._gentle_until = time.monotonic() + _COOL_DOWN
+            answers |= self._split_if_refused(ask, searches)
         return answers
 
-    def _split_if_refused(self, ask: Ask, searches: Sequence[CaseSearch], gently: bool) -> Answers:
+    def _ask(self, ask: Ask, searches: Sequence[CaseSearch]) -> Answers:
+        gently = time.monotonic() < self._gentle_until
+        with self._turn if gently else nullcontext():
+            self._pace.wait(len(searches))
+            return ask(searches, gently)
+
+    def _split_if_refused(self, ask: Ask, searches: Sequence[CaseSearch]) -> Answers:
         """One bad query fails a whole call without being named, so halve until it stands alone."""
         answers: Answers = {}
         parts, accepted = [list(searches)], False
         refusals: list[Cause] = []
         while parts:
             part = parts.pop()
-            self._pace.wait(len(part))
             try:
-                answers |= ask(part, gently)
+                answers |= self._ask(ask, part)
                 accepted = self._any_accepted = True
                 continue
             except RefusedError as error:

@@ -28,7 +28,6 @@ class Rankings:
 class Ranker:
     askers: Sequence[Asker]  # one per distinct k, the deepest first
     size_dependent: set[str]  # the cases that need them all
-    indices: set[str]
     confirm: bool
     persistence: Persistence
 
@@ -38,8 +37,6 @@ class Ranker:
             answers, unstable = self._confirmed(asker, searches)
             for search in searches:
                 case, answer = search.case, answers[search.case.id]
-                if isinstance(answer, list) and (strangers := {hit["_index"] for hit in answer} - self.indices):
-                    answer = Cause("target_changed", f"the target gained {min(strangers)} during the run; run again")
                 if isinstance(answer, Cause):
                     found.queries.pop(case.id, None)
                     found.failures[case.id] = answer

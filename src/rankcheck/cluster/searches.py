@@ -126,9 +126,11 @@ class Renderer:
         try:
             rendered = self.connection.call("POST", "_render", "template", body=body)["template_output"]
         except RefusedError as error:
-            if error.status not in (400, 404, 500):
+            if error.status not in (200, 400, 404, 500):
                 raise
-            search.failure = Cause(error.type, error.reason)
+            # The server copies the output into its answer unchecked, which is then no JSON either.
+            broken = Cause("broken_template", "the template does not render as JSON with these parameters")
+            search.failure = broken if error.status == 200 else Cause(error.type, error.reason)
             return
         search.body = ranking_part(rendered)
         if template.id and search.case.query:

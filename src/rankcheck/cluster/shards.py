@@ -7,6 +7,7 @@ from tenacity import Retrying, retry_if_result, stop_after_attempt
 from rankcheck.api.causes import Cause, deepest_cause
 from rankcheck.cluster.connection import ATTEMPTS, BACKOFF, Connection
 from rankcheck.errors import ClusterError
+from rankcheck.run import Target
 
 
 def shortfall(answer: dict[str, Any]) -> Cause | None:
@@ -27,8 +28,10 @@ def shortfall(answer: dict[str, Any]) -> Cause | None:
     return None
 
 
-def whole_search(connection: Connection, target: str, body: dict[str, Any]) -> Any:
+def whole_search(connection: Connection, target: Target, body: dict[str, Any]) -> Any:
     """The answer of every shard to a search of our own, or an error."""
+    if target.has_search_pipeline:
+        body = {**body, "search_pipeline": {}}  # the default one could filter or cut the hits
     retrying = Retrying(
         stop=stop_after_attempt(ATTEMPTS),
         wait=BACKOFF,
@@ -38,12 +41,14 @@ def whole_search(connection: Connection, target: str, body: dict[str, Any]) -> A
     answer = retrying(
         lambda: connection.call(
             "POST",
-            target,
+            target.name,
             "_search",
             body=body,
             params={"max_concurrent_shard_requests": 1 if retrying.statistics["attempt_number"] > 1 else None},
         )
     )
     if cause := shortfall(answer):
-        raise ClusterError(f"{target} cannot be searched whole: {cause}. Check the cluster's health, and run again.")
+        raise ClusterError(
+            f"{target.name} cannot be searched whole: {cause}. Check the cluster's health, and run again."
+        )
     return answer

@@ -42,39 +42,38 @@ def if_allowed(connection: Connection, *path: str) -> Any:
         return None
 
 
-def count_documents(connection: Connection, name: str, indices: list[str]) -> tuple[dict[str, int], int]:
-    """The documents of each index that show through `name`, and the number of shards."""
+def count_documents(connection: Connection, target: Target) -> tuple[dict[str, int], int]:
+    """The documents of each index that show through the target, and the number of shards."""
     body: dict[str, Any] = {"size": 0, "track_total_hits": True}
-    if len(indices) > 1:
-        body["aggs"] = {"indices": {"terms": {"field": "_index", "size": len(indices) + 1}}}
-    answer = whole_search(connection, name, body)
-    if len(indices) == 1:
-        return {indices[0]: answer["hits"]["total"]["value"]}, answer["_shards"]["total"]
-    buckets = answer["aggregations"]["indices"]["buckets"]
-    return {bucket["key"]: bucket["doc_count"] for bucket in buckets}, answer["_shards"]["total"]
+    if len(target.indices) > 1:
+        body["aggs"] = {"indices": {"terms": {"field": "_index", "size": len(target.indices) + 1}}}
+    answer = whole_search(connection, target, body)
+    if "aggregations" in answer:
+        counts = {bucket["key"]: bucket["doc_count"] for bucket in answer["aggregations"]["indices"]["buckets"]}
+    else:
+        counts = dict.fromkeys(target.indices, answer["hits"]["total"]["value"])
+    return counts, answer["_shards"]["total"]
 
 
 def describe(connection: Connection, name: str, indices: list[str]) -> Target:
-    counts, shards = count_documents(connection, name, indices)
     definitions = if_allowed(connection, name) or {}
-    version = (if_allowed(connection) or {}).get("version")
-    product = "OpenSearch" if version and version.get("distribution") == "opensearch" else "Elasticsearch"
-    return Target(
-        name=name,
-        engine=version and f"{product} {version['number']}",
-        documents=sum(counts.values()),
-        shards=shards,
-        indices={index: _state(definitions.get(index), counts.get(index, 0)) for index in indices},
-    )
+    target = Target(name=name, indices={index: _state(definitions.get(index)) for index in indices})
+    if version := (if_allowed(connection) or {}).get("version"):
+        product = "OpenSearch" if version.get("distribution") == "opensearch" else "Elasticsearch"
+        target.engine = f"{product} {version['number']}"
+    counts, target.shards = count_documents(connection, target)
+    target.documents = sum(counts.values())
+    for index, state in target.indices.items():
+        state.documents = counts.get(index, 0)
+    return target
 
 
-def _state(definition: dict[str, Any] | None, documents: int) -> IndexState:
+def _state(definition: dict[str, Any] | None) -> IndexState:
     if not definition or not definition.get("settings"):
-        return IndexState(documents=documents)
+        return IndexState()
     settings = definition["settings"]["index"]
     return IndexState(
         uuid=settings.get("uuid"),
-        documents=documents,
         shards=settings.get("number_of_shards"),
         replicas=settings.get("number_of_replicas"),
         mappings=definition.get("mappings", {}),

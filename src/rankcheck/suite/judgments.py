@@ -19,9 +19,10 @@ from rankcheck.wording import count, quoted, some
 
 
 class Judgments(list[Case]):
-    """Cases, and in `findings` what was noticed while reading them."""
+    """Cases, and in `findings` what was noticed while reading them. `id_field` is what the files key documents by."""
 
     findings: list[Finding]
+    id_field: str
 
 
 def read_judgments(
@@ -49,6 +50,7 @@ class Collection:
         self.queries: dict[str, Judged] = {}
         self.findings: list[Finding] = []
         self.problems: list[str] = []
+        self.id_field = "_id"
         self._grades = Grades(labels)
 
     def add_file(self, file: StrPath | Source) -> None:
@@ -59,12 +61,13 @@ class Collection:
         try:
             source = file if isinstance(file, Source) else Source(file)
             queries = merge_rows(source, read, self._grades)
-            if not queries:
+            if not queries and not (self.queries and read is read_rows):
                 raise source.refusal(None, "holds no queries. Check that it is the right file.")
         except InputError as error:
             self.problems += error.problems
             return None
         self.findings += source.findings
+        self.id_field = self.id_field if source.id_field == "_id" else source.id_field
         return queries
 
     def add(self, queries: Iterable[Judged], origin: StrPath) -> None:
@@ -145,7 +148,7 @@ class Collection:
         if self.problems:
             raise InputError(*self.problems)
         cases = Judgments(TypeAdapter(list[Case]).validate_python(map(_fields, self.queries.values())))
-        cases.findings = self.findings
+        cases.findings, cases.id_field = self.findings, self.id_field
         return cases
 
 

@@ -1,5 +1,6 @@
 """The keys of a suite file. The JSON Schema for editors is made from these models."""
 
+import json
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, GetPydanticSchema, model_validator
@@ -72,3 +73,10 @@ class SuiteFile(SuiteModel):
         default=None, description="For dcg, err and es_ndcg: unjudged hits' grade."
     )
     gate: Gate = Field(default_factory=Gate, description="What fails a run or a comparison.")
+
+
+def schema_text() -> str:
+    """The content of suite.schema.json."""
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **SuiteFile.model_json_schema()}
+    schema["$defs"]["Expect"]["properties"]["absent"]["items"] = {"type": ["string", "number"]}
+    return json.dumps(schema, indent=2, sort_keys=True) + "\n"

@@ -1,7 +1,7 @@
 """From a suite file, or a plain `_rank_eval` body, to a suite."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from rankcheck.suite.layout import InlineCase, SuiteFile
 from rankcheck.suite.merging import Grades, Judged
 from rankcheck.suite.model import SearchTemplate, Suite, Yardstick
 from rankcheck.suite.placeholders import check_placeholders, placeholders
+from rankcheck.suite.plain_body import body_fields, is_plain_body
 from rankcheck.suite.readers.rows import spelling
 from rankcheck.suite.source import Source
 from rankcheck.wording import quoted
@@ -24,7 +25,7 @@ _CONNECTION_KEY = re.compile(
     r"username|password|api_?key|token|secret|auth|basic_auth|http_auth|headers|ca_file|ca_certs)|elasticsearch"
 )
 _FILE_KEYS = {"editor_schema", "judgments", "queries", "labels"}
-_TELLING_KEYS = {"judgments", "cases", "request"}
+_SUITE_KEYS = {"index", "judgments", "cases", "request", "template", "requests"}
 
 Keys = tuple[str | int, ...]
 
@@ -52,20 +53,18 @@ def yardstick_from(source: Source) -> Yardstick:
     return source.validated(Yardstick, {key: fields[key] for key in fields.keys() & Yardstick.model_fields.keys()})
 
 
-def is_suite(source: Source) -> bool:
-    """Whether it is a suite or a `_rank_eval` body, as opposed to a judgments file."""
-    if not (source.is_structured and isinstance(source.document, dict)):
+def is_suite_file(source: Source) -> bool:
+    """As opposed to a judgments file or a plain `_rank_eval` body."""
+    if not (source.is_structured and isinstance(source.document, dict)) or is_plain_body(source):
         return False
-    keys = source.document.keys()
-    return bool(keys & {"requests", *_TELLING_KEYS}) or (
-        "index" in keys and not keys & {"queries", "topics", "query_groups"}
-    )
+    holds_rre = any(isinstance(source.document.get(key), list) for key in ("queries", "topics", "query_groups"))
+    return not holds_rre and bool(source.document.keys() & {"index", "judgments", "cases", "request"})
 
 
 def _fields(source: Source, metrics: Sequence[str] | None) -> dict[str, Any]:
-    if not (source.is_structured and isinstance(source.document, dict)):
+    if not (source.is_structured and isinstance(source.document, dict) and source.document.keys() & _SUITE_KEYS):
         raise source.refusal(None, "is not a suite. To make one from a judgments file, use `rankcheck init`.")
-    fields = _suite_file_fields(source)
+    fields = body_fields(source) if is_plain_body(source) else _suite_file_fields(source)
     fields["name"] = fields.get("name") or Path(str(source.path).removesuffix(".gz")).stem
     if metrics:
         fields["metrics"] = [str(Metric.parse(name)) for name in ([metrics] if isinstance(metrics, str) else metrics)]
@@ -96,7 +95,10 @@ def _suite_file_fields(source: Source) -> dict[str, Any]:
         collection.add_texts(_beside(source, file.queries))
     collection.problems[:0] = source.problems
     _drop_unused_params(collection, fields)
-    return fields | {"cases": collection.cases(), "findings": collection.findings}
+    if collection.id_field != "_id" and not file.id_field:
+        name = collection.id_field
+        source.note("id_field", f"the judgments key documents by {quoted(name)}. Unless it equals _id, set `id_field`.")
+    return fields | {"cases": collection.cases(), "findings": [*collection.findings, *source.findings]}
 
 
 def _beside(source: Source, name: str) -> Path:
@@ -171,7 +173,7 @@ def _drop_unused_params(collection: Collection, fields: dict[str, Any]) -> None:
             query.params = {name: value for name, value in query.params.items() if used(name)}
 
 
-def _names_used(search: dict[str, Any]) -> Any:
+def _names_used(search: dict[str, Any]) -> Callable[[str], bool] | None:
     """A test of a parameter's name, or None where only the cluster knows."""
     if not isinstance(template := search.get("template"), SearchTemplate):
         return placeholders(search.get("request")).__contains__

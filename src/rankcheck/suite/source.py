@@ -29,9 +29,10 @@ _STRUCTURED = re.compile(_COMMENTS + r"""(?:[{\[]|---|%YAML|(?:- +)?["']?[\w$-]+
 
 
 class Source:
-    def __init__(self, path: StrPath) -> None:
+    def __init__(self, path: StrPath, data: bytes | None = None) -> None:
         self.path = path
-        self.data = read_bytes(path)
+        self.data = read_bytes(path) if data is None else data
+        self.id_field = "_id"  # what the file says its document ids are
         self.findings: list[Finding] = []
         self._problems: dict[str, int] = {}
 
@@ -106,13 +107,13 @@ class Source:
         if finding not in self.findings:
             self.findings.append(finding)
 
-    def validated(self, model: type[Model], data: Any) -> Model:
+    def validated(self, model: type[Model], data: Any, keys: tuple[str | int, ...] = ()) -> Model:
         """`data` as a model; or an error that gives each problem's line, and never a value, which may be secret."""
         try:
             return model.model_validate(data)
         except ValidationError as error:
             for item in error.errors(include_url=False):
-                self.problem(item["loc"] or None, explain(model, item))
+                self.problem((*keys, *item["loc"]) or None, explain(model, item))
         raise InputError(*self.problems)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from operator import itemgetter
+from typing import Any
 
 from rankcheck.suite.cells import unguard
 from rankcheck.suite.readers.headers import plain
@@ -30,6 +31,7 @@ class Grid:
     rows: list[Cells]
     places: Sequence[Place]
     header_place: Place | None = None
+    typed: dict[str, list[Any]] | None = None  # the columns of JSON records, as they were
 
     @property
     def names(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 QUERY_ID = ("queryid", "qid", "topicid", "questionid", "queryno", "querynumber")
 TEXT = (
@@ -43,7 +44,15 @@ TAGS = ("tags", "tag")
 RANK = ("rank", "position", "docposition", "pos")
 REMARKS = ("title", "name", "description", "note", "notes", "comment", "comments", "informationneed")
 
+_PERSONAL = re.compile(rf"{'|'.join(JUDGE)}|email|(?:rated|judged)by")
 
+
+def is_personal(header: str) -> bool:
+    """Whether the column may say who judged."""
+    return "@" in header or bool(_PERSONAL.search(plain(header)))
+
+
+@lru_cache(maxsize=1000)
 def plain(header: str) -> str:
     """`Query ID`, `query-id` and `Query id (required)` are all `queryid`."""
     return re.sub(r"\([^()]*\)|[\W_]", "", header[:200].lower())
@@ -51,3 +60,7 @@ def plain(header: str) -> str:
 
 def find(names: Sequence[str], spellings: Sequence[str]) -> int | None:
     return next((names.index(spelling) for spelling in spellings if spelling in names), None)
+
+
+def names_a_role(header: str) -> bool:
+    return plain(header) in {*QUERY_ID, *TEXT, *DOCUMENT, *GRADE, *JUDGE, *TAGS, *RANK}

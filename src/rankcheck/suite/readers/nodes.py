@@ -52,5 +52,11 @@ class Node(NamedTuple):
             found.problem("is missing. Add it.")
         return found
 
+    def graded(self, query: Query) -> Iterator[Row]:
+        """Of `{document: grade}`, or of a list of relevant documents."""
+        if isinstance(self.value, list):
+            return (document.row(query, document.text, "1") for document in self.items())
+        return (grade.row(query, document, grade.text) for document, grade in self.entries())
+
     def row(self, query: Query, document: str = "", grade: str = "", judge: str | None = None) -> Row:
         return query, document, grade, judge, self.keys

@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from rankcheck.suite.readers import headers
 from rankcheck.suite.readers.grids import read_grid
 from rankcheck.suite.readers.headers import find, plain
 from rankcheck.suite.readers.nodes import Node
-from rankcheck.suite.readers.rows import Query, Row, spelling, split_tags
+from rankcheck.suite.readers.records import QUERY_ID, record_query
+from rankcheck.suite.readers.rows import Query, Row
 from rankcheck.suite.readers.tables import read_query_columns
 from rankcheck.suite.readers.workbench import query_text, stored_objects
 from rankcheck.suite.source import Source
 
-_ID = (*headers.QUERY_ID, "id")
 _TEXT = (*headers.TEXT, "text", "title")
 _LINE = re.compile(r"([^\t]+)\t(.*)")
 
@@ -25,14 +24,14 @@ def read_queries(source: Source) -> Iterable[Row]:
     if grid is None:
         return _lines(source)
     names = grid.names
-    queries = read_query_columns(source, grid, names, find(names, _ID), set(), find(names, _TEXT))
+    queries = read_query_columns(source, grid, names, find(names, QUERY_ID), set(), find(names, _TEXT))
     return ((query, "", "", None, place) for query, place in zip(queries, grid.places, strict=True))
 
 
 def _is_header(names: list[str]) -> bool:
     """A line such as `7<tab>search` is a query, and so is no header."""
     has_text = find(names, _TEXT) is not None
-    return has_text and (find(names, _ID) is not None or (len(names) > 1 and names[0] in headers.TEXT))
+    return has_text and (find(names, QUERY_ID) is not None or (len(names) > 1 and names[0] in headers.TEXT))
 
 
 def _lines(source: Source) -> Iterator[Row]:
@@ -48,26 +47,11 @@ def _lines(source: Source) -> Iterator[Row]:
 
 
 def _records(root: Node) -> Iterator[Row]:
+    if isinstance(root.value, dict) and find(list(map(plain, root.value)), (*_TEXT, "querysetqueries", "hits")) is None:
+        yield from (text.row(Query(id_, text.text or None)) for id_, text in root.entries())
+        return
     for stored in stored_objects(root):
         listed = stored.first("querySetQueries", "queries") if isinstance(stored.value, dict) else stored
-        if listed.value is None and all(isinstance(text, str) for text in stored.value.values()):
-            if find([plain(key) for key in stored.value], _TEXT) is None:
-                yield from ((Query(id_, text.text), "", "", None, text.keys) for id_, text in stored.entries())
-                continue
         for record in [stored] if listed.value is None else listed.items():
-            query = record_query(record.mapping(), _ID, _TEXT)
-            if not query.key:
-                record.problem('has neither an "id" nor a "query". Add them.')
-            yield query._replace(text=query.text and query_text(query.text)), "", "", None, record.keys
-
-
-def record_query(record: dict[str, Any], ids: tuple[str, ...], texts: tuple[str, ...]) -> Query:
-    """The other keys are parameters, with their types."""
-    params, keys = dict(record), list(record)
-    names = [plain(key) for key in keys]
-    id_, text, tags = (
-        None if (position := find(names, spellings)) is None else params.pop(keys[position])
-        for spellings in (ids, texts, headers.TAGS)
-    )
-    tags = tuple(map(spelling, tags)) if isinstance(tags, list) else split_tags(spelling(tags))
-    return Query(spelling(id_) or None, spelling(text) or None, tags, params)
+            query = record_query(record, _TEXT)
+            yield record.row(query._replace(text=query.text and query_text(query.text)))

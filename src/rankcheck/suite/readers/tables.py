@@ -1,8 +1,9 @@
 """Judgments in a table: a grade on each row, a column for each judge, or one expected document for each query."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import chain, groupby, repeat
+from typing import Any
 
 from rankcheck.suite.readers import headers
 from rankcheck.suite.readers.grids import Grid
@@ -20,7 +21,6 @@ _GRADES = "rating|grade|label|judge?ment|relevance"
 _JUDGES_COLUMN = re.compile(rf"(?:{_ROLES})(?:\d+|[a-z])(?:{_GRADES}|score)?|(?:{_GRADES})(?:(?:{_ROLES})?\d+|[a-z])")
 _NO_JUDGE = re.compile(r"\w*(?:[a-z]{4}id|count|clicks?|impressions|views|price|year|page|size|weight|confidence)|id|")
 _SMALL_NUMBER = re.compile(r"-?(?:\d|10)(?:[.,]\d+)?")
-_PERSONAL = re.compile(rf"{_ROLES}|email|(?:rated|judged)by")
 _MANGLED = re.compile(rf"\n(?:{DAMAGED}|\d(?:[.,]\d+)?E\+\d\d\n)")
 
 
@@ -73,8 +73,8 @@ def _query_id(grid: Grid, names: list[str], document: int) -> int | None:
 def _grade_columns(source: Source, grid: Grid, names: list[str], document: int) -> tuple[int | None, list[int]]:
     """The column of final grades, and those of single judges."""
     grade = find(names, headers.GRADE)
-    for position in (grade, document, find(names, headers.TEXT)):
-        if position is not None and position != grade and grid.header.count(grid.header[position]) > 1:
+    for position in (document, find(names, headers.TEXT), find(names, headers.QUERY_ID)):
+        if position is not None and grid.header.count(grid.header[position]) > 1:
             raise source.refusal(grid.header_place, f"two columns are named {quoted(grid.header[position])}. Keep one.")
     judges = [position for position, name in enumerate(names) if _JUDGES_COLUMN.fullmatch(name)]
     if grade is not None and names.count(names[grade]) > 1:
@@ -144,7 +144,7 @@ def read_query_columns(
     text, tags = find(names, headers.TEXT) if text is None else text, find(names, headers.TAGS)
     heads = zip(intact(source, grid, id_), intact(source, grid, text), grid.column(tags), strict=True)
     queries: list[Query] = []
-    params: dict[str, dict[str, str]] = {}
+    params: dict[str, dict[str, Any]] = {}
     query = Query(None)
     for (id_cell, text_cell, tags_cell), rows in groupby(heads):
         if id_cell or (text_cell and text_cell != query.text):
@@ -154,17 +154,18 @@ def read_query_columns(
         queries += [query] * len(list(rows))
     for position, name in enumerate(names):
         if name and position not in {id_, text, tags, *taken} and name not in ("id", *headers.RANK, *headers.TEXT):
-            for key, value in _constants(grid, position, queries):
+            for key, value in _constants(grid, position, queries).items():
                 params[key][grid.header[position]] = value
     return queries
 
 
-def _constants(grid: Grid, position: int, queries: list[Query]) -> Iterator[tuple[str, str]]:
+def _constants(grid: Grid, position: int, queries: list[Query]) -> dict[str, Any]:
     """Each query's value in this column, if no query has two. Nothing about a rater is kept."""
-    if _PERSONAL.search(grid.names[position]) or "@" in grid.header[position]:
-        return
-    values: dict[str, str] = {}
-    for query, cell in zip(queries, grid.column(position), strict=True):
-        if cell and query.key and values.setdefault(query.key, cell) != cell:
-            return
-    yield from ((key, value.lstrip(DAMAGED)) for key, value in values.items())
+    header = grid.header[position]
+    if headers.is_personal(header):
+        return {}
+    values: dict[str, Any] = {}
+    for query, cell in zip(queries, grid.typed[header] if grid.typed else grid.column(position), strict=True):
+        if cell not in ("", None) and query.key and values.setdefault(query.key, cell) != cell:
+            return {}
+    return {key: value.lstrip(DAMAGED) if isinstance(value, str) else value for key, value in values.items()}

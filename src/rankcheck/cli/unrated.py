@@ -1,0 +1,51 @@
+"""rankcheck unrated"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from rankcheck.cli import exits
+from rankcheck.cli.messages import say
+from rankcheck.errors import InputError
+from rankcheck.wording import count, printable
+
+
+def command(
+    *runs: Path,
+    output: Annotated[Path | None, Parameter(name=["--output", "-o"])] = None,
+    limit: int | None = None,
+    force: bool = False,
+) -> int:
+    """Write a sheet of the hits that have no judgment.
+
+    Parameters
+    ----------
+    runs
+        Stored runs. Their hits are pooled.
+    output
+        A .csv or .xlsx file. Default: CSV on stdout.
+    limit
+        The most hits to list. Those that could change the score come first.
+    force
+        Replace the file if it exists.
+    """
+    from rankcheck.offline.unrated import to_csv, unrated_table, write_unrated
+    from rankcheck.run import Run
+
+    if not runs:
+        raise InputError("No run is named. Store one with `rankcheck run SUITE -o run.json`, and name that file.")
+    loaded = [Run.load(path) for path in runs]
+    for path, run in zip(runs, loaded, strict=True):
+        if run.failures:
+            say(f"{path}: has no hits for {count(len(run.failures), 'failed query')}.")
+    if output is not None:
+        hits = write_unrated(loaded, output, limit=limit, overwrite=force)
+        advice = " Fill in `grade`, and add the file to the suite's `judgments`." if hits else ""
+        say(f"Wrote {count(hits, 'unjudged hit')} to {output}.{advice}")
+    elif sys.stdout.isatty():
+        print(*map(printable, to_csv(unrated_table(loaded, limit)).decode("utf-8-sig").splitlines()), sep="\n")
+    else:
+        sys.stdout.buffer.write(to_csv(unrated_table(loaded, limit)))
+    return exits.FINE
