@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from rankcheck.scoring.mrr import mean_reciprocal_rank
     from rankcheck.suite.judgments import read_judgments
     from rankcheck.suite.model import Case, Suite
+    from rankcheck.trial.trial import try_mapping
 
 # Imported on first use, so that a program pays only for what it needs.
 _HOMES = {
@@ -58,11 +59,12 @@ _HOMES = {
     "cross_check": "scoring.crosscheck",
     "mean_reciprocal_rank": "scoring.mrr",
     "read_judgments": "suite.judgments",
+    "render_report": "report.formats",
     "score": "offline.scoring",
     "to_trec": "offline.trec_export",
-    "write_unrated": "offline.unrated",
-    "render_report": "report.formats",
+    "try_mapping": "trial.trial",
     "write_report": "report.formats",
+    "write_unrated": "offline.unrated",
 }
 
 __all__ = [
@@ -97,6 +99,7 @@ __all__ = [
     "sandbox",
     "score",
     "to_trec",
+    "try_mapping",
     "write_report",
     "write_unrated",
 ]

@@ -3,7 +3,7 @@
 import gzip
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC
 from pathlib import Path
@@ -50,18 +50,19 @@ class History:
     def __repr__(self) -> str:
         return f"History({str(self.folder)!r})"
 
-    def record(self, run: Run) -> Run | Comparison:
+    def record(self, run: Run, comparer: Callable[[Run, Run], Comparison] | None = None) -> Run | Comparison:
         """Compare a run with the reference, and add it. Without a reference, the result is the run alone."""
         from rankcheck.regression.compare import compare
 
-        reference = self.reference(run)
+        reference, comparison = self.reference(run), None
         try:
-            comparison = compare(reference, run) if reference and run.queries else None
+            comparison = (comparer or compare)(reference, run) if reference and run.queries else None
         except InputError as error:
-            self.add(run)  # so that it can be accepted
             mend = f"To start afresh from this run: `rankcheck accept {self.folder}`."
             raise InputError(*error.problems, mend) from None
-        self.add(run, comparison)
+        finally:
+            # Also a run that could not be compared, so that it can be accepted.
+            self.add(comparison.candidate if comparison else run, comparison)
         return comparison or run
 
     def reference(self, suite: Yardstick | Run | None = None) -> Run | None:

@@ -19,6 +19,10 @@ def quoted(text: object) -> str:
     return json.dumps(str(text), ensure_ascii=False)
 
 
+def cut(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[: longest - 3] + "..."
+
+
 def some(items: Collection[str], shown: int = 5) -> str:
     """`a, b and 12 more`."""
     rest = len(items) - shown

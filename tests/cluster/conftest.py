@@ -58,7 +58,7 @@ def no_backoff(monkeypatch):
 
 @pytest.fixture
 def proxy(engine):
-    """Records `.calls`. `.fault(call)` may give a status to answer, or "drop"; `.edit(call, json)` may alter an answer."""
+    """Records `.calls`. `.fault(call)` may give a status, or "drop"; `.edit(call, json)` may alter an answer."""
     state = SimpleNamespace(calls=[], fault=lambda call: None, edit=lambda call, answer: None, upstream=engine.url)
     state.to = lambda endpoint: [call for call in state.calls if endpoint in call.path]
 

@@ -1,10 +1,8 @@
 """`rankcheck compare`."""
 
 from pathlib import Path
-from typing import Annotated
 
-from cyclopts import Parameter
-
+from rankcheck.cli.options import Metrics
 from rankcheck.cli.output import Output
 
 
@@ -13,9 +11,9 @@ def command(
     candidate: Path,
     /,
     *,
-    metric: Annotated[list[str] | None, Parameter(consume_multiple=False)] = None,
+    metric: Metrics = (),
     suite: Path | None = None,
-    output: Output = Output(),  # noqa: B008
+    output: Output = Output(),
 ) -> int:
     """Compare two stored runs. No cluster is needed.
 
@@ -25,8 +23,6 @@ def command(
         The run from before the change.
     candidate
         The run from after it. Its judgments, metrics and gate apply to both.
-    metric
-        A metric to compare on, in place of the candidate's; repeatable.
     suite
         A suite whose gate replaces the candidate's.
     """

@@ -1,4 +1,4 @@
-"""rankcheck init"""
+"""`rankcheck init`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,8 +7,8 @@ from cyclopts import Parameter
 
 from rankcheck.cli import exits
 from rankcheck.cli.connection import Connection
-from rankcheck.cli.labels import Labels, parse_labels
 from rankcheck.cli.messages import say
+from rankcheck.cli.options import Labels, parse_labels
 from rankcheck.wording import count
 
 
@@ -23,7 +23,7 @@ def command(
     output: Annotated[Path, Parameter(name=["--output", "-o"])] = Path("suite.yaml"),
     schema: bool = False,
     force: bool = False,
-    connection: Connection = Connection(),  # noqa: B008
+    connection: Connection = Connection(),
 ) -> int:
     """Write a working suite from a judgments file and the index's mapping.
 

@@ -10,8 +10,12 @@ from rankcheck.wording import printable
 _URL_CREDENTIALS = re.compile(r"(?<=://)\S*@")
 
 
+def without_credentials(message: str) -> str:
+    return _URL_CREDENTIALS.sub("", message)
+
+
 def say(message: str) -> None:
-    lines = _URL_CREDENTIALS.sub("", message).split("\n")
+    lines = without_credentials(message).split("\n")
     print("\n".join(map(printable, lines)), file=sys.stderr, flush=True)
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from cyclopts import Parameter
 
 from rankcheck.cli import exits
-from rankcheck.cli.messages import say
+from rankcheck.cli.messages import say, without_credentials
 from rankcheck.errors import ClusterError, InputError, RankcheckError
 from rankcheck.files import StrPath, read_bytes, write_atomically
 
@@ -33,6 +33,7 @@ class Attempt:
 
     suite: "Yardstick | None" = None
     history: "History | None" = None
+    run: "Run | None" = None  # measured, and not yet compared
 
 
 @Parameter(name="*", group="Output")
@@ -103,17 +104,17 @@ class Output:
         from rankcheck.report.formats import FORMATS
         from rankcheck.report.view import View
 
-        partial: Run | None = getattr(error, "run", None)
-        run = partial or _unmeasured(attempt.suite, error)
+        partial: Run | None = attempt.run or getattr(error, "run", None)
+        run = partial or _unmeasured(attempt.suite, _told(error))
         # A mistyped command must not cost a stored run or table, nor start a history.
         tried = partial is not None or isinstance(error, ClusterError)
         if attempt.history and (tried or attempt.history.folder.is_dir()):
             with suppress(InputError):  # the error that is on its way says more
                 attempt.history.add(run)
         known = [path for path in self.output if path.suffix.lower() in FORMATS]
-        view = View(run)
+        view = View(run, problem=_told(error))
         _write(view, [path for path in known if tried or FORMATS[path.suffix.lower()].shows_status], store_run=True)
-        if partial or (tried and self.format == "json"):
+        if not attempt.run and (partial or (tried and self.format == "json")):
             self._print(view)
 
     def _print(self, view: "View") -> None:
@@ -144,18 +145,18 @@ def _obstacle(path: Path) -> str | None:
     return None if os.access(folder, os.W_OK | os.X_OK) else f"there is no permission to write in {folder}"
 
 
-def _unmeasured(suite: "Yardstick | None", error: BaseException) -> "Run":
+def _told(error: BaseException) -> str:
+    if isinstance(error, RankcheckError):
+        return without_credentials(str(error))
+    return "Interrupted." if isinstance(error, KeyboardInterrupt) else f"rankcheck failed: {type(error).__name__}."
+
+
+def _unmeasured(suite: "Yardstick | None", message: str) -> "Run":
     from rankcheck.run import Run, Target
     from rankcheck.scoring.metrics import DEFAULT_METRICS
     from rankcheck.suite.model import Suite
     from rankcheck.tally import tally
 
-    if isinstance(error, RankcheckError):
-        message = str(error)
-    else:
-        message = (
-            "Interrupted." if isinstance(error, KeyboardInterrupt) else f"rankcheck failed: {type(error).__name__}."
-        )
     if suite is None:
         return Run(format_version=1, scores=dict.fromkeys(DEFAULT_METRICS), queries={}, error=message)
     return tally(suite, {}, error=message, target=Target(name=suite.index) if isinstance(suite, Suite) else None)
@@ -168,7 +169,7 @@ def _write(view: "View", paths: Sequence[Path], store_run: bool) -> bool:
     written = True
     for path in paths:
         try:
-            if path.suffix.lower() == ".json" and not view.complete:
+            if path.suffix.lower() == ".json" and not (view.run if store_run else view).complete:
                 _keep_complete_run(path)
             write_report(view.run if store_run and path.suffix.lower() == ".json" else view, path)
         except InputError as error:

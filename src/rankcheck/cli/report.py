@@ -5,7 +5,7 @@ from pathlib import Path
 from rankcheck.cli.output import Output
 
 
-def command(source: Path, /, *, output: Output = Output()) -> int:  # noqa: B008
+def command(source: Path, /, *, output: Output = Output()) -> int:
     """Render a stored run again, or the trend of a history.
 
     Parameters

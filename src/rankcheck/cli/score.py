@@ -1,10 +1,8 @@
-"""rankcheck score"""
+"""`rankcheck score`."""
 
 from pathlib import Path
-from typing import Annotated
 
-from cyclopts import Parameter
-
+from rankcheck.cli.options import Metrics
 from rankcheck.cli.output import Output
 
 
@@ -13,9 +11,9 @@ def command(
     results: Path,
     /,
     *,
-    metric: Annotated[tuple[str, ...], Parameter(consume_multiple=False)] = (),
+    metric: Metrics = (),
     threshold: float | None = None,
-    output: Output = Output(),  # noqa: B008
+    output: Output = Output(),
 ) -> int:
     """Score a results file, without a cluster.
 
@@ -25,8 +23,6 @@ def command(
         A judgments file, or a suite.
     results
         A TREC or MS MARCO run, BEIR JSON, a table of hits, or a stored run.
-    metric
-        Such as ndcg@10; repeatable. The first is the headline.
     threshold
         The lowest grade that is relevant. Default: 1, or the suite's.
     """
@@ -35,5 +31,6 @@ def command(
     with output.guard() as attempt:
         output.check(judgments, results)
         attempt.suite = yardstick_of(judgments, metric, threshold)
+        output.check(*attempt.suite.files)
         run = score(attempt.suite, results)
     return output.publish(run)

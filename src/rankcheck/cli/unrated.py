@@ -1,4 +1,4 @@
-"""rankcheck unrated"""
+"""`rankcheck unrated`."""
 
 import sys
 from pathlib import Path

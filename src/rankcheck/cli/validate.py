@@ -1,11 +1,11 @@
-"""rankcheck validate"""
+"""`rankcheck validate`."""
 
 import sys
 from pathlib import Path
 from typing import Literal
 
 from rankcheck.cli import exits
-from rankcheck.cli.labels import Labels, parse_labels
+from rankcheck.cli.options import Labels, parse_labels
 from rankcheck.errors import InputError
 from rankcheck.wording import printable
 

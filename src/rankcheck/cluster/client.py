@@ -11,7 +11,8 @@ from rankcheck.api.response import RankEvalResponse
 from rankcheck.cluster import address, target, wire
 from rankcheck.cluster.connection import Connection
 from rankcheck.cluster.evaluation import Evaluation, Interrupted
-from rankcheck.cluster.load import Limits, Progress
+from rankcheck.cluster.inspection import Inspector
+from rankcheck.cluster.load import Limits, Progress, silently
 from rankcheck.cluster.searches import Renderer
 from rankcheck.cluster.transport import OwnNodes, UsersClient
 from rankcheck.errors import InputError
@@ -25,10 +26,6 @@ if TYPE_CHECKING:
 __all__ = ["Cluster", "Interrupted"]
 
 DEFAULT_URL = "http://localhost:9200"
-
-
-def _silently(step: str, done: int, total: int) -> None:
-    pass
 
 
 class Cluster:
@@ -102,7 +99,7 @@ class Cluster:
         `confirm` repeats each search where shard failures show; by default, on a target with several shards.
         If the cluster fails midway, the run is incomplete. Ctrl-C raises `Interrupted`, which holds that run.
         """
-        return Evaluation(self._connection, self._limits, suite, confirm, progress or _silently).run()
+        return Evaluation(self._connection, self._limits, suite, confirm, progress or silently).run()
 
     def describe(self, name: str) -> Target:
         """The indices behind a name, with as much of their state as the credentials may read."""
@@ -114,8 +111,12 @@ class Cluster:
 
     def search_bodies(self, suite: Suite) -> dict[str, dict[str, Any]]:
         """What is searched for each case, less its size. A case whose template cannot be rendered is absent."""
-        searches = Renderer(self._connection).render(suite, self._limits.concurrency, _silently)
+        searches = Renderer(self._connection).render(suite, self._limits.concurrency, silently)
         return {search.case.id: search.body for search in searches if search.body is not None}
+
+    def inspector(self, suite: Suite, target: Target) -> Inspector:
+        """For a close look at a few of the suite's searches."""
+        return Inspector(self._connection, self._limits, suite, target)
 
     def call(
         self, method: str, *path: str, body: Any = None, params: Mapping[str, Any] | None = None, retry: bool = True

@@ -18,6 +18,10 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
+def silently(step: str, done: int, total: int) -> None:
+    """The `Progress` that shows nothing."""
+
+
 @dataclass(frozen=True)
 class Limits:
     batch_size: int

@@ -18,11 +18,15 @@ def flattened(source: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
+def values_in(source: dict[str, Any], field: str) -> list[Any]:
+    return _as_list(flattened(source).get(field))
+
+
 def ids_in(hit: dict[str, Any], id_field: str | None) -> list[str]:
     """The names under which judgments may know this hit."""
     if id_field is None:
         return [hit["_id"]]
-    values = _as_list(flattened(hit.get("_source", {})).get(id_field))
+    values = values_in(hit.get("_source", {}), id_field)
     return [str(int(value) if isinstance(value, float) and value.is_integer() else value) for value in values]
 
 

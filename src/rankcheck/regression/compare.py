@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from rankcheck.regression.causes import explain_from_runs, tally_causes
 from rankcheck.regression.changes import Pair, metric_changes
 from rankcheck.regression.comparison import Comparison
+from rankcheck.regression.differences import differences_between
 from rankcheck.regression.gate import broken_drops, broken_presence, verdict
 from rankcheck.regression.movers import find_movers
 from rankcheck.regression.pairing import pair
@@ -32,6 +34,8 @@ def compare(
     broken = [*broken_drops(new.gate, changes, tags), *broken_presence(baseline, new), *new.broken_rules]
     complete = baseline.complete and new.complete
     word, summary = verdict(new.gate, changes, broken, complete)
+    movers, differences = find_movers(old, new, pairing.scored), differences_between(old, new)
+    explain_from_runs(movers, old, new, differences)
     return Comparison(
         verdict=word,
         passed=complete and not broken,
@@ -41,7 +45,9 @@ def compare(
         metrics=changes,
         tags=tags,
         broken_rules=broken,
-        movers=find_movers(old, new, pairing.scored),
+        causes=tally_causes(movers),
+        differences=differences.sentences,
+        movers=movers,
         only_in_baseline=pairing.only_in_baseline,
         only_in_candidate=pairing.only_in_candidate,
         findings=pairing.findings,

@@ -53,6 +53,8 @@ class Mover(Stored):
     ranks: str = ""  # the two in words: "1 → 85"
     cause: CauseCode = "unknown"
     evidence: str = ""
+    fields: list[str] = []  # where it lost a term, the costliest first
+    outranked_by: str | None = None
 
     def __str__(self) -> str:
         name = f"{self.id} {quoted(self.text)}" if self.text and self.text != self.id else self.id

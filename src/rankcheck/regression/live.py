@@ -10,6 +10,7 @@ from rankcheck.errors import ClusterError
 from rankcheck.findings import Finding
 from rankcheck.regression.compare import compare
 from rankcheck.regression.comparison import Comparison
+from rankcheck.regression.diagnosis import diagnose
 from rankcheck.regression.rescoring import rescored
 from rankcheck.run import Run
 from rankcheck.suite.model import Suite
@@ -48,6 +49,8 @@ def compare_live(
                 change = compare(old, new)
         except ClusterError as error:
             change.findings.append(Finding(code="not_confirmed", message=f"The drops were not confirmed: {error}"))
+    if not candidate.error:
+        diagnose(cluster, change, progress)
     return change
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from rankcheck.report import numbers, tables
 from rankcheck.report.view import View
-from rankcheck.wording import printable
+from rankcheck.wording import cut, printable
 
 _ITEMS, _LONGEST, _LONGEST_SUMMARY = 5, 300, 1000
 _ICONS = {"incomplete": "⚠️", "regressed": "❌", "failed": "❌", "inconclusive": "❔", "measured": "📏"}
@@ -37,7 +37,7 @@ def render(view: View) -> str:
 
 
 def _text(text: str, longest: int = _LONGEST) -> str:
-    text = _ACTIVE.sub(rf"\g<0>{_WORD_JOINER}", printable(tables.cut(text, longest)).strip())
+    text = _ACTIVE.sub(rf"\g<0>{_WORD_JOINER}", printable(cut(text, longest)).strip())
     return html.escape(_MARKUP.sub(r"\\\g<0>", text), quote=False)
 
 

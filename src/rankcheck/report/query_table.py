@@ -7,10 +7,9 @@ import orjson
 
 from rankcheck.report.plain_words import CAUSES
 from rankcheck.report.rows import Row, query_rows
-from rankcheck.report.tables import cut
 from rankcheck.report.view import View
 from rankcheck.run import QueryResult
-from rankcheck.wording import printable
+from rankcheck.wording import cut, printable
 
 _MOST_HITS, _MOST_MISSED, _LONGEST_TITLE = 20, 5, 200
 

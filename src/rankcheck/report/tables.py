@@ -9,10 +9,6 @@ from rankcheck.report.view import View
 Table = list[list[str]]
 
 
-def cut(text: str, longest: int) -> str:
-    return text if len(text) <= longest else text[: longest - 3] + "..."
-
-
 def abridged(items: Sequence[str], limit: int) -> list[str]:
     return [*items[:limit], *([f"and {len(items) - limit:,} more"] if len(items) > limit else [])]
 

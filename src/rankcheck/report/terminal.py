@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rankcheck.report import numbers, tables
 from rankcheck.report.view import View
-from rankcheck.wording import count, printable, quoted
+from rankcheck.wording import count, cut, printable, quoted
 
 _MOVERS, _WORST, _CAUSES, _FAILURES, _RULES, _RUNS = 3, 5, 3, 5, 10, 10
 _LONGEST_QUERY, _LONGEST_LINE = 48, 600
@@ -23,9 +23,7 @@ def render(view: View, *, colour: bool = False) -> str:
         _listed("Findings", [finding.message for finding in view.findings], len(view.findings)),
         list(_trend(view)),
     ]
-    text = "\n\n".join(
-        "\n".join(printable(tables.cut(line, _LONGEST_LINE)) for line in block) for block in blocks if block
-    )
+    text = "\n\n".join("\n".join(printable(cut(line, _LONGEST_LINE)) for line in block) for block in blocks if block)
     word = view.status.upper()
     if colour and text.startswith(word):
         text = f"\x1b[1;{_COLOURS.get(view.status, _GREEN)}m{word}\x1b[0m{text.removeprefix(word)}"
@@ -40,8 +38,8 @@ def _heading(view: View) -> list[str]:
 
 
 def _label(id_: str, text: str | None) -> str:
-    shown = quoted(tables.cut(text or id_, _LONGEST_QUERY))
-    return shown if text in (None, "", id_) else f"{tables.cut(id_, _LONGEST_QUERY)} {shown}"
+    shown = quoted(cut(text or id_, _LONGEST_QUERY))
+    return shown if text in (None, "", id_) else f"{cut(id_, _LONGEST_QUERY)} {shown}"
 
 
 def _aligned(table: tables.Table, *, text_last: bool = False) -> list[str]:

@@ -60,7 +60,14 @@ def _install(version: str, prefix: Path, cleanup: ExitStack) -> None:
     scratch.mkdir()
     cleanup.callback(shutil.rmtree, scratch, ignore_errors=True)
     log = scratch / "log"
-    command = [sys.executable, "-P", Path(__file__).with_name("download.py"), version, prefix, scratch]
+    command: list[str | Path] = [
+        sys.executable,
+        "-P",
+        Path(__file__).with_name("download.py"),
+        version,
+        prefix,
+        scratch,
+    ]
     child = spawn(command, log, cleanup, umask=0o022)
     while child.poll() is None:  # wait() would hold a lock that clean-up on SIGTERM needs
         time.sleep(0.1)

@@ -66,7 +66,7 @@ def parse_json(text: str, path: StrPath, first_line: int = 1) -> Any:
 
 
 def check_depth(document: Any, path: StrPath) -> None:
-    level = [[document]]
+    level: list[Any] = [[document]]
     for _ in range(MAX_DEPTH + 1):
         level = [
             item.values() if type(item) is dict else item

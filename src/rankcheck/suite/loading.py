@@ -89,20 +89,17 @@ def _suite_file_fields(source: Source) -> dict[str, Any]:
     fields |= {"index": ",".join(file.index), **_search(source, file, ())}
     collection = Collection(file.labels)
     for name in file.judgments:
-        collection.add_file(_beside(source, name))
+        collection.add_file(source.beside(name))
     collection.add(_inline_cases(source, file), source.path)
     if file.queries:
-        collection.add_texts(_beside(source, file.queries))
+        collection.add_texts(source.beside(file.queries))
     collection.problems[:0] = source.problems
     _drop_unused_params(collection, fields)
     if collection.id_field != "_id" and not file.id_field:
         name = collection.id_field
         source.note("id_field", f"the judgments key documents by {quoted(name)}. Unless it equals _id, set `id_field`.")
-    return fields | {"cases": collection.cases(), "findings": [*collection.findings, *source.findings]}
-
-
-def _beside(source: Source, name: str) -> Path:
-    return Path(source.path).parent / Path(name).expanduser()
+    findings = [*collection.findings, *source.findings]
+    return fields | {"cases": collection.cases(), "findings": findings, "files": source.named_files}
 
 
 def _inline_cases(source: Source, file: SuiteFile) -> list[Judged]:
@@ -139,7 +136,7 @@ def _request(source: Source, written: str | dict[str, Any]) -> dict[str, Any]:
         return written
     if written.lstrip().startswith("{"):
         raise InputError("this is text, not an object. Write the body itself, or make it a `template`.")
-    return read_request(_beside(source, written))
+    return read_request(source.beside(written))
 
 
 def read_request(path: StrPath) -> dict[str, Any]:
@@ -150,7 +147,7 @@ def read_request(path: StrPath) -> dict[str, Any]:
 
 def _template(source: Source, written: str | dict[str, Any]) -> SearchTemplate:
     if isinstance(written, str):
-        return SearchTemplate(source=written if "{" in written else read_text(_beside(source, written)))
+        return SearchTemplate(source=written if "{" in written else read_text(source.beside(written)))
     script = {key: value for key, value in written.items() if key != "lang"}
     if not script.keys() & {"id", "source", "file"}:
         return SearchTemplate(source=written)
@@ -160,7 +157,7 @@ def _template(source: Source, written: str | dict[str, Any]) -> SearchTemplate:
         case {"source": str() | dict() as inline, **rest} if not rest:
             return SearchTemplate(source=inline)
         case {"file": str() as name, **rest} if not rest:
-            return SearchTemplate(source=read_text(_beside(source, name)))
+            return SearchTemplate(source=read_text(source.beside(name)))
     raise InputError("give exactly one of `source`, `file` and the `id` of a stored template.")
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -54,6 +55,7 @@ class Yardstick(SuiteModel):
     unknown_doc_rating: float | None = None
     gate: Gate = Field(default_factory=Gate)
     findings: list[Finding] = Field(default=[], description="What was noticed while reading the files.")
+    files: list[Path] = Field(default=[], repr=False, description="Those that it names. No output may replace one.")
 
     @property
     def all_metrics(self) -> list[Metric]:

@@ -41,7 +41,7 @@ def body_fields(source: Source) -> dict[str, Any]:
     for id_, query in collection.queries.items():
         query.own = searches[id_]
     indices = sorted({rating.first("_index").text for item in items for rating in item.first("ratings").items()} - {""})
-    named = [source.snippet.index] if source.snippet and source.snippet.index else indices
+    named = [source.snippet.target] if source.snippet and source.snippet.target else indices
     summary = [field.text for item in items for field in item.first("summary_fields").items()]
     return metric | {
         "cases": collection.cases(),

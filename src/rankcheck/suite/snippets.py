@@ -22,7 +22,7 @@ class Snippet(NamedTuple):
     """`body` is plain JSON, each value on the line that it has in the file."""
 
     body: str
-    index: str | None
+    target: str | None
     options: dict[str, str]
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
@@ -34,7 +35,13 @@ class Source:
         self.data = read_bytes(path) if data is None else data
         self.id_field = "_id"  # what the file says its document ids are
         self.findings: list[Finding] = []
+        self.named_files: list[Path] = []
         self._problems: dict[str, int] = {}
+
+    def beside(self, name: str) -> Path:
+        """A file that this one names."""
+        self.named_files.append(Path(self.path).parent / Path(name).expanduser())
+        return self.named_files[-1]
 
     @property
     def is_workbook(self) -> bool:

@@ -26,7 +26,7 @@ _REAL = re.compile(r"-?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 
 
 def _events(text: str) -> Iterator[Any]:
-    return yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))  # type: ignore[no-any-return]
+    return yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
 
 
 def _typed(text: str) -> Any:

@@ -98,7 +98,7 @@ def _grid(source: Source, rows: list[Cells], lines: Sequence[int], is_header: Is
         if "".join(row[len(header) :]).strip():
             source.problem(
                 grid.places[position],
-                f"has {len(row)} cells under a header of {len(header)}. Put quotes round a cell that holds the separator.",
+                f"has {len(row)} cells under a header of {len(header)}. Quote a cell that holds the separator.",
             )
             row = ()
         # Files that were joined end to end repeat their header.

@@ -1,4 +1,4 @@
-"""The option that gives word grades their numbers."""
+"""Single options that several verbs share."""
 
 from math import isfinite
 from typing import Annotated
@@ -8,6 +8,9 @@ from cyclopts import Parameter
 from rankcheck.errors import InputError
 from rankcheck.wording import quoted
 
+Metrics = Annotated[
+    tuple[str, ...], Parameter(help="Such as ndcg@10; repeatable. The first is the headline.", consume_multiple=False)
+]
 Labels = Annotated[
     tuple[str, ...], Parameter(help="A word grade and its number, as in Exact=2; repeatable.", consume_multiple=False)
 ]

@@ -1,0 +1,70 @@
+"""`rankcheck try`."""
+
+from contextlib import ExitStack
+from pathlib import Path
+
+from rankcheck.cli.connection import Connection
+from rankcheck.cli.messages import progress_bar, say
+from rankcheck.cli.options import Metrics
+from rankcheck.cli.output import Output
+from rankcheck.errors import InputError
+
+
+def command(
+    suite: Path,
+    /,
+    *,
+    mapping: Path,
+    index: str | None = None,
+    metric: Metrics = (),
+    documents: Path | None = None,
+    baseline_mapping: Path | None = None,
+    sandbox: bool = False,
+    keep: bool = False,
+    yes: bool = False,
+    copy_rate: float = 5000,
+    output: Output = Output(),
+    connection: Connection = Connection(),
+) -> int:
+    """Try a mapping on a hidden copy of the index, and explain what it changes.
+
+    Parameters
+    ----------
+    suite
+        A suite file.
+    mapping
+        The proposed create-index body, or the answer to GET /index.
+    index
+        The index to copy, in place of the suite's.
+    documents
+        JSON Lines to build both sides from, in place of a copy.
+    baseline_mapping
+        With --documents: the current create-index body.
+    sandbox
+        With --documents: use a throwaway engine, not a cluster.
+    keep
+        Do not delete the copy.
+    yes
+        Allow a large copy, or one that runs inference.
+    copy_rate
+        The most documents to copy per second.
+    """
+    from rankcheck.cluster.client import Cluster
+    from rankcheck.sandbox.engine import sandbox as start_sandbox
+    from rankcheck.suite.model import Suite
+    from rankcheck.trial.trial import Trial
+
+    if sandbox and (documents is None or keep or connection.url or connection.cloud_id):
+        raise InputError(
+            "--sandbox starts an empty engine, and removes it. It needs --documents, and no --url or --keep."
+        )
+    with output.guard() as attempt:
+        output.check(suite, mapping, documents, baseline_mapping)
+        attempt.suite = loaded = Suite.load(suite, index=index, metrics=metric)
+        output.check(*loaded.files)
+        rate = None if sandbox else copy_rate
+        trial = Trial(loaded, mapping, documents, baseline_mapping, keep, yes or sandbox, rate, say)
+        with ExitStack() as stack:
+            cluster = Cluster(stack.enter_context(start_sandbox(say=say)).url) if sandbox else connection.open()
+            change = trial.run(stack.enter_context(cluster), stack.enter_context(progress_bar()))
+    return output.publish(change)

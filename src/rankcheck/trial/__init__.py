@@ -1,0 +1,1 @@
+"""Try a mapping on a scratch index, before anything is deployed."""
