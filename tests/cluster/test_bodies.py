@@ -76,6 +76,7 @@ def test_inline_and_stored_templates(cluster, server, shop, suite_for, name, sto
         template = {"id": f"shop-{name}"}
     cases = [{"id": "q", "query": 'tea "\\ {{x}}', "params": {"skus": True, "prices": [2, 3]}, "ratings": {"2": 1}}]
     run = cluster.evaluate(suite_for(shop, template=template, cases=cases))
+    assert run.complete, run
     assert run.queries["q"].hits == (["2", "3"] if name == "sections" else ["1", "2", "3"])
 
 

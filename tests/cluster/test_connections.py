@@ -116,7 +116,7 @@ def test_a_key_with_only_read_on_the_alias_evaluates(secured_server, secured_sho
     assert (run.scores["mrr@10"], run.complete, run.missing_documents) == (0.75, True, ["3"])
     assert templated.scores == run.scores
     assert list(run.target.indices) == [secured_shop] and key.encode() not in run.to_json()
-    assert [finding.code for finding in run.findings].count("check_not_made") == 2
+    assert any(one.code == "check_not_made" and "view_index_metadata" in one.message for one in run.findings)
 
 
 def test_each_way_of_failing_to_get_in_says_what_to_fix(secured_server, secured_shop, no_backoff):

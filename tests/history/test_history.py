@@ -8,7 +8,7 @@ from rankcheck import History, InputError, Run, compare, render_report
 from rankcheck.history import REFERENCE
 from rankcheck.run import IndexState, Target
 from rankcheck.tally import tally
-from tests.report.making import FAILED, make_run, yardstick
+from tests.support.making import FAILED, make_run, yardstick
 
 
 @pytest.fixture

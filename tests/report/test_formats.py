@@ -14,7 +14,7 @@ from rankcheck.report.plain_words import meaning
 from rankcheck.scoring.metrics import FORMULAS
 from rankcheck.suite.model import Case, Yardstick
 from rankcheck.tally import query_result, tally
-from tests.report.making import FAILED, NASTY, make_run, yardstick
+from tests.support.making import FAILED, NASTY, make_run, yardstick
 
 
 def unjudged_run():

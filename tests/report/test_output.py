@@ -4,7 +4,7 @@ import pytest
 
 from rankcheck import ClusterError, History, InputError, Run, compare
 from rankcheck.cli.output import Output
-from tests.report.making import FAILED, make_run, yardstick
+from tests.support.making import FAILED, make_run, yardstick
 
 FLOOR = {"at_least": {"mrr@10": 0.9}}
 STATUS_FILES = {

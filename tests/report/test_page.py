@@ -3,7 +3,7 @@
 import pytest
 
 from rankcheck import History, compare, write_report
-from tests.report.making import FAILED, NASTY, make_run
+from tests.support.making import FAILED, NASTY, make_run
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ import yaml
 
 from rankcheck import History, Suite, compare, render_report
 from rankcheck.tally import tally
-from tests.report.making import make_run, yardstick
+from tests.support.making import make_run, yardstick
 
 RECIPES = Path(__file__).parents[2] / "docs" / "recipes"
 GOOD = {"properties": {"title": {"type": "text"}}}

@@ -6,7 +6,7 @@ import pytest
 
 from rankcheck import compare, render_report
 from rankcheck.report import numbers
-from tests.report.making import FAILED, NASTY, make_run
+from tests.support.making import FAILED, NASTY, make_run
 
 
 def words(text):

@@ -26,7 +26,7 @@ Ranked = list[tuple[str, object]]
 def diagnose(cluster: Cluster, change: Comparison, progress: Progress | None = None) -> None:
     """Sharpen the causes that the runs alone gave. A failure here is a finding, and changes no verdict."""
     worst = [mover for mover in change.movers[:MAX_EXAMINED] if mover.change < 0 and mover.document]
-    if not (worst and change.baseline.target and change.baseline.search):
+    if not (worst and change.baseline.search and change.candidate.search):
         return
     try:
         _Diagnosis(cluster, change, worst).run(progress or silently)

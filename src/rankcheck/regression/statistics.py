@@ -29,7 +29,7 @@ class PValues(NamedTuple):
 
 def permutation_test(changes: Sequence[float]) -> PValues:
     """The paired test: under the null hypothesis each change is as likely to have the other sign."""
-    moved = np.sort(np.array([change for change in changes if change]))  # sorted: the order of queries is no input
+    moved = np.sort(np.fromiter(filter(None, changes), float))  # sorted: the order of queries is no input
     if not len(moved):
         return PValues(1.0, 1.0)
     moved /= np.abs(moved).max()

@@ -26,13 +26,14 @@ _ADVICE = 'A table needs a header such as "query,doc_id,grade".'
 def read_rows(source: Source) -> Iterable[Row]:
     if source.is_structured:
         return _read_document(Node(source, source.document))
+    text = "" if source.is_workbook else source.text
+    top = [line[1].strip()[:2000] for line in islice(_CONTENT_LINE.finditer(text), 20)]
+    if ranklib.is_ranklib(top):  # first, since its comments can look like a table's header
+        return ranklib.read_ranklib(source)
     if grid := read_grid(source, tables.is_header):
         return tables.read_table(source, grid)
     if source.is_workbook:
         raise source.refusal(None, f"no sheet has columns for the query and the document. {_ADVICE}")
-    top = [line[1].strip()[:2000] for line in islice(_CONTENT_LINE.finditer(source.text), 20)]
-    if ranklib.is_ranklib(top):
-        return ranklib.read_ranklib(source)
     if trec.is_results(top):
         raise source.refusal(None, "holds search results, not judgments. Check the order of the files.")
     if trec.is_qrels(top):
