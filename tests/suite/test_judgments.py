@@ -32,9 +32,10 @@ def rated(ratings, id_key, grade=lambda grade: grade, **more):
 FORMS = {
     "csv": CSV,
     "tsv": CSV.replace(",", "\t"),
+    "fenced": f"```csv\n{CSV}```\n",
     "gzip": gzip.compress(CSV.encode()),
     "utf-16": CSV.encode("utf-16"),
-    "excel": "\ufeffsep=;\r\nQuery Text;Document ID;Rating\r\ndesk lamp;007;3,0\r\ndesk lamp;1e3;0\r\nnull;null;1\r\n;;",
+    "excel": "\ufeffsep=;\r\nQuery;Document ID;Rating\r\ndesk lamp;007;3,0\r\ndesk lamp;1e3;0\r\nnull;null;1\r\n;;",
     "title": "Judgments for March\n\n" + CSV.replace("\nnull", "\n\n,,\nnull"),
     "query once": "query,doc_id,grade\ndesk lamp,007,3\n,1e3,0\nnull,null,1",
     "blank grade and repeat": CSV + "desk lamp,unjudged,\ndesk lamp,007,3.0\n",
@@ -106,6 +107,11 @@ def test_one_expected_id_tags_and_parameters(write):
     assert (case.tags, case.params) == (["x", "y"], {"locale": "de"})
     [case] = read_judgments(write("1 0 a 1", "qrels"), queries=write('{"id": 1, "query": "q", "vector": [0.5, 1]}'))
     assert case.params == {"vector": [0.5, 1]}
+
+
+def test_tags_that_differ_only_in_case_are_one(write):
+    cases = read_judgments(write("query,id,grade,tags\na,1,1,HOME\nb,1,1,home\nc,1,1,home"))
+    assert [case.tags for case in cases] == [["home"]] * 3
 
 
 def test_word_grades_go_through_labels(write):

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from rankcheck.wording import printable
 
-_URL_CREDENTIALS = re.compile(r"(?<=://)\S*@")
+_URL_CREDENTIALS = re.compile(r"(?<=://)\S*@|(?<=['\"])[\w.-]+:(?!//)[^\s'\"]*@(?=[a-zA-Z]|\d+\.)")
 
 
 def without_credentials(message: str) -> str:

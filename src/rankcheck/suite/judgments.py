@@ -1,7 +1,7 @@
 """From judgments files, a queries file and inline cases to the cases of a suite."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -144,9 +144,17 @@ class Collection:
             for id_ in lost:
                 del self.queries[id_]
 
+    def _unify_tags(self) -> None:
+        """A rule for "kitchen" must not miss the query on which someone typed "Kitchen"."""
+        uses = Counter(tag for query in self.queries.values() for tag in query.tags)
+        usual = {tag.casefold(): tag for tag, _ in reversed(uses.most_common())}
+        for query in self.queries.values() if len(usual) < len(uses) else ():
+            query.tags = list(dict.fromkeys(usual[tag.casefold()] for tag in query.tags))
+
     def cases(self) -> Judgments:
         if self.problems:
             raise InputError(*self.problems)
+        self._unify_tags()
         cases = Judgments(TypeAdapter(list[Case]).validate_python(map(_fields, self.queries.values())))
         cases.findings, cases.id_field = self.findings, self.id_field
         return cases

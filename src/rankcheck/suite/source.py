@@ -25,6 +25,8 @@ Place = int | tuple[str | int, ...]
 Model = TypeVar("Model", bound=BaseModel)
 
 _ADDRESS = re.compile(r"[^\s\",;@]{1,64}@[\w-]+\.[\w.-]+")
+_FENCED = re.compile(r"\s*+```\w*+\n(.*)```\s*", re.DOTALL)
+_AFTER_COMMENTS = re.compile(r"(?:\s*+//[^\n]*+)++\s*+([{\[].*)", re.DOTALL)
 _COMMENTS = r"(?:\s*+#.*+)*+\s*+"
 _STRUCTURED = re.compile(_COMMENTS + r"""(?:[{\[]|---|%YAML|(?:- +)?["']?[\w$-]+["']?:(?:\s|$))""")
 
@@ -50,7 +52,10 @@ class Source:
     @cached_property
     def text(self) -> str:
         text = decode(self.data, self.path)
-        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        if pasted := _FENCED.fullmatch(text) or _AFTER_COMMENTS.fullmatch(text):
+            return "\n" * text.count("\n", 0, pasted.start(1)) + pasted[1]
+        return text
 
     @cached_property
     def snippet(self) -> Snippet | None:

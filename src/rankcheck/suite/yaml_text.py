@@ -43,7 +43,7 @@ def parse_yaml(text: str, path: StrPath) -> Any:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(
-            f"{path}, line {line}: is not valid YAML: {error.problem}. Check the indentation and the quotes."
+            f"{path}, line {line}: is not valid YAML: {error.problem}. Check the quotes, and indent with spaces."
         ) from None
     except yaml.YAMLError:
         raise InputError(f"{path}: holds control characters, so it is not YAML. Save it as plain text.") from None
