@@ -1,6 +1,6 @@
 PYTHON ?= python3
 
-.PHONY: demo test lint
+.PHONY: demo test lint bench
 
 demo: .venv-demo/ready
 	.venv-demo/bin/rankcheck demo
@@ -14,6 +14,10 @@ lint: .venv-lint/ready
 	.venv-lint/bin/mypy
 	.venv-lint/bin/lint-imports
 
+bench: .venv-bench/ready
+	.venv-bench/bin/python benchmarks/run.py $(ARGS)
+
+.venv-bench/ready: GROUPS = --group benchmark
 .venv-test/ready: GROUPS = --group test
 .venv-lint/ready: GROUPS = --group lint
 

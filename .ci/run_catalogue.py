@@ -3,15 +3,13 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 from rankcheck import sandbox
+from tests.support.catalogue import load_catalogue
 from tests.support.server import Server
 
-rows = map(json.loads, Path("fixtures/catalogue.jsonl").read_bytes().splitlines())
-documents = {row.pop("_id"): row for row in rows}
 with sandbox() as engine, Server(engine.url) as server:
-    server.make_index(documents, name="catalogue", **json.loads(Path("fixtures/mapping.json").read_bytes()))
+    load_catalogue(server.make_index, name="catalogue")
     for command in sys.argv[1:]:
         arguments = ["run", "fixtures/suite.yaml", "--url", engine.url, "--format", "json"]
         run = json.loads(subprocess.check_output([command, *arguments]))

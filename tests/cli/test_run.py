@@ -1,6 +1,5 @@
 """The command on the shop catalogue, as a user would drive it."""
 
-import json
 import shutil
 import socket
 from pathlib import Path
@@ -8,16 +7,12 @@ from pathlib import Path
 import pytest
 
 from rankcheck import History, Run
-
-FIXTURES = Path(__file__).parents[2] / "fixtures"
+from tests.support.catalogue import FIXTURES, load_catalogue
 
 
 @pytest.fixture(scope="module")
 def indices(make_session_index):
-    rows = map(json.loads, (FIXTURES / "catalogue.jsonl").read_bytes().splitlines())
-    documents = {row.pop("_id"): row for row in rows}
-    names = ("mapping.json", "mapping-proposed.json")
-    return [make_session_index(documents, **json.loads((FIXTURES / name).read_bytes())) for name in names]
+    return [load_catalogue(make_session_index, name) for name in ("mapping.json", "mapping-proposed.json")]
 
 
 @pytest.fixture

@@ -1,0 +1,35 @@
+"""Run the benchmarks and print their tables. docs/benchmarks.md gives the method."""
+
+import argparse
+import os
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+import goals
+from timing import row
+from verbs import verbs
+
+from rankcheck import sandbox
+
+LIVE = {"synthetic": goals.synthetic, "movies": goals.movies, "scale": goals.scale}
+LOCAL = {"offline": goals.offline, "start": goals.start, "verbs": verbs}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"of {', '.join(LIVE | LOCAL)}; default: all")
+parser.add_argument("--url", help="a throwaway engine that is already running; it gets indices rankcheck-bench-*")
+parser.add_argument("--rounds", type=int, default=5)
+options = parser.parse_args()
+if unknown := set(options.groups) - {*LIVE, *LOCAL}:
+    parser.error(f"no such group: {', '.join(unknown)}")
+
+with ExitStack() as stack:
+    folder, url = Path(stack.enter_context(tempfile.TemporaryDirectory())), options.url
+    row("work", "command", "library", "peer", "peer's time / ours")
+    for group in options.groups or LIVE | LOCAL:
+        if group in LOCAL:
+            LOCAL[group](folder, options.rounds)
+            continue
+        image = os.environ.get("ELASTICSEARCH_IMAGE", "elasticsearch:7.17.29")
+        url = url or stack.enter_context(sandbox(image, heap="2g")).url
+        LIVE[group](folder, options.rounds, url)
