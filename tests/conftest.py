@@ -1,6 +1,7 @@
 """Markers and defaults for every test. The fixtures are in support/, and docs/development.md lists them."""
 
 import os
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -16,6 +17,8 @@ settings.load_profile("quick")
 
 
 def pytest_configure(config):
+    # A job in the background inherits an ignored SIGINT, and the tests of Ctrl-C need it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     config.addinivalue_line("markers", "integration: uses a real engine (set for any test with an engine fixture)")
     config.addinivalue_line("markers", "needs(*features): skipped where one is lacking; see support/needs.py")
     config.addinivalue_line("markers", "browser: drives Chromium; left out of `make test`")
