@@ -12,7 +12,7 @@ from rankcheck.findings import Finding
 from rankcheck.scoring.metrics import Metric, Scale
 from rankcheck.suite.model import SearchTemplate
 from rankcheck.suite.rules import Expect, Gate
-from rankcheck.wording import count
+from rankcheck.wording import count, printable
 
 FORMAT_VERSION = 1
 
@@ -154,13 +154,13 @@ class RunSummary(Stored):
 
 
 class Run(RunSummary):
-    findings: list[Finding] = Field(default=[], repr=False)
-    failures: dict[str, Failure] = Field(default={}, repr=False)
+    findings: list[Finding] = []
+    failures: dict[str, Failure] = {}
     # Judged relevant documents that the target lacks; None when that was not checked.
-    missing_documents: list[str] | None = Field(default=None, repr=False)
+    missing_documents: list[str] | None = None
     # The summary fields of hits, by document id.
-    documents: dict[str, dict[str, Any]] = Field(default={}, repr=False)
-    queries: dict[str, QueryResult] = Field(repr=False)
+    documents: dict[str, dict[str, Any]] = {}
+    queries: dict[str, QueryResult]
 
     def to_json(self) -> bytes:
         return self.__pydantic_serializer__.to_json(self) + b"\n"
@@ -177,4 +177,7 @@ class Run(RunSummary):
         if not self.complete:
             first = self.error or next((f"{id_}: {failure.reason}" for id_, failure in self.failures.items()), "")
             lines.append(f"Incomplete: {count(len(self.failures), 'query')} without a score. {first}")
-        return "\n".join([*lines, *(broken.message for broken in self.broken_rules)])
+        return "\n".join(map(printable, [*lines, *(broken.message for broken in self.broken_rules)]))
+
+    # For `assert run.passed, run`, pytest prints the repr.
+    __repr__ = __str__

@@ -63,7 +63,8 @@ TEMPLATES = {
     "object": {"query": MATCH, "aggs": {"top": {"max": {"field": "price"}}}},
     "string": json.dumps({"query": MATCH}),
     "sections": '{"query": {"bool": {"must": {"match": {"title": "{{query}}"}} '
-    '{{#skus}}, "filter": {"terms": {"price": {{#toJson}}prices{{/toJson}} }} {{/skus}} }} }',
+    '{{#skus}}, "filter"{{/skus}}{{^skus}}, "should"{{/skus}}: '
+    '{"terms": {"price": {{#toJson}}prices{{/toJson}} }} }} }',
 }
 
 
