@@ -43,7 +43,7 @@ def shop(make_index):
 
 def test_a_harmful_mapping_is_caught_and_the_source_is_untouched(cluster, server, shop):
     def state():
-        return server.call("GET", shop), server.call("GET", f"{shop}/_stats/indexing")["_all"]["total"]
+        return server.call("GET", shop), server.call("GET", f"{shop}/_search?version=true")["hits"]
 
     before, said = state(), []
     change = try_mapping(cluster, suite_on(shop), STANDARD, say=said.append)

@@ -44,7 +44,7 @@ class Asker:
             body["templates"] = templates
         if gently:
             body["max_concurrent_searches"] = 1
-        params = {"search_type": self.suite.search_type}
+        params = {"search_type": self.suite.search_type, "filter_path": "-details.*.unrated_docs"}
         response = self.connection.call("POST", self.suite.index, "_rank_eval", body=body, params=params)
         try:
             return self._checked(response, ratings)
@@ -67,13 +67,14 @@ class Asker:
         return item
 
     def _checked(self, response: dict[str, Any], ratings: dict[str, dict[str, int]]) -> Answers:
-        details, failures = response["details"], response["failures"]
+        # Under a filter, some engines leave out what is empty.
+        details, failures = response.get("details", {}), response.get("failures", {})
         answers: Answers = {}
         for id_, rated in ratings.items():
             if id_ in failures:
                 answers[id_] = deepest_cause(failures[id_]["error"])
             elif id_ in details:
-                hits = [entry["hit"] for entry in details[id_]["hits"]]
+                hits = [entry["hit"] for entry in details[id_].get("hits", ())]
                 score = details[id_]["metric_score"]
                 answers[id_] = self._stranger(hits) or mismatch(self.metric, rated, self.binding, hits, score) or hits
             else:

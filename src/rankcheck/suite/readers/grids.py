@@ -25,10 +25,10 @@ IsHeader = Callable[[list[str]], bool]
 
 @dataclass
 class Grid:
-    """Every row is as wide as the header, and has the place of the same position."""
+    """A column for each cell of the header, and a place for each row."""
 
     header: list[str]
-    rows: list[Cells]
+    columns: Sequence[Sequence[str]]
     places: Sequence[Place]
     header_place: Place | None = None
     typed: dict[str, list[Any]] | None = None  # the columns of JSON records, as they were
@@ -39,8 +39,8 @@ class Grid:
 
     def column(self, position: int | None) -> list[str]:
         if position is None:
-            return [""] * len(self.rows)
-        cells = list(map(str.strip, map(itemgetter(position), self.rows)))
+            return [""] * len(self.places)
+        cells = list(map(str.strip, self.columns[position]))
         return list(map(unguard, cells)) if "\0'" in "\0" + "\0".join(cells) else cells
 
 
@@ -55,8 +55,22 @@ def read_grid(source: Source, is_header: IsHeader) -> Grid | None:
     for separator in _SEPARATORS:
         rows = [tuple(next(csv.reader([line], delimiter=separator, skipinitialspace=True))) for line in top]
         if (start := _header_position(rows, is_header)) is not None:
-            return _grid(source, *_delimited(source, separator, start, '"' in top[start]), is_header)
+            text = source.text.split("\n", start)[-1].rstrip("\n")
+            if grid := _regular(text, separator, start, len(rows[start])):
+                return grid
+            return _grid(source, *_delimited(source, text, separator, start, '"' in top[start]), is_header)
     return None
+
+
+def _regular(text: str, separator: str, start: int, width: int) -> Grid | None:
+    """A table with no quotes and no odd row is split in one call, which is three times as fast as by row."""
+    if '"' in text or "\n" + text[: text.find("\n")] in text:
+        return None
+    cells, rows, step = text.replace("\n", f"{separator}\n{separator}").split(separator), text.count("\n"), width + 1
+    if len(cells) != rows * step + width or cells[width::step].count("\n") != rows:
+        return None
+    columns = [cells[step + position :: step] for position in range(width)]
+    return Grid([cell.strip() for cell in cells[:width]], columns, range(start + 2, start + 2 + rows), start + 1)
 
 
 def _header_position(rows: Iterable[Cells], is_header: IsHeader) -> int | None:
@@ -64,8 +78,9 @@ def _header_position(rows: Iterable[Cells], is_header: IsHeader) -> int | None:
     return next((position for position, row in top if is_header([plain(cell) for cell in row])), None)
 
 
-def _delimited(source: Source, separator: str, start: int, quoted_header: bool) -> tuple[list[Cells], Sequence[int]]:
-    text = source.text.split("\n", start)[-1]
+def _delimited(
+    source: Source, text: str, separator: str, start: int, quoted_header: bool
+) -> tuple[list[Cells], Sequence[int]]:
     may_be_raw = separator == "\t" and not quoted_header
     if '"' in text and not (may_be_raw and _PHRASE.search(text)):
         # The limit guards against a runaway quote, which `strict` finds anyway. It is global, so only ever raise it.
@@ -82,7 +97,7 @@ def _delimited(source: Source, separator: str, start: int, quoted_header: bool) 
                 raise source.refusal(
                     lines[-1], 'a cell opens with a quote and does not end with one. Write a quote in a cell as "".'
                 ) from None
-    rows = [tuple(line.split(separator)) for line in text.rstrip("\n").split("\n")]
+    rows = [tuple(line.split(separator)) for line in text.split("\n")]
     return rows, range(start + 1, start + len(rows) + 1)
 
 
@@ -90,17 +105,17 @@ def _grid(source: Source, rows: list[Cells], lines: Sequence[int], is_header: Is
     start = _header_position(rows, is_header)
     if start is None:
         return None
-    header = rows[start]
-    grid = Grid([cell.strip() for cell in header], rows[start + 1 :], lines[start + 1 :], lines[start])
-    if set(map(len, grid.rows)) <= {len(header)} and header not in grid.rows:
-        return grid
-    for position, row in enumerate(grid.rows):
+    header, body, places = rows[start], rows[start + 1 :], lines[start + 1 :]
+    for position, row in enumerate(body):
+        if len(row) == len(header) and row != header:
+            continue
         if "".join(row[len(header) :]).strip():
             source.problem(
-                grid.places[position],
+                places[position],
                 f"has {len(row)} cells under a header of {len(header)}. Quote a cell that holds the separator.",
             )
             row = ()
         # Files that were joined end to end repeat their header.
-        grid.rows[position] = ((() if row == header else row) + ("",) * len(header))[: len(header)]
-    return grid
+        body[position] = ((() if row == header else row) + ("",) * len(header))[: len(header)]
+    columns = [list(map(itemgetter(position), body)) for position in range(len(header))]
+    return Grid([cell.strip() for cell in header], columns, places, lines[start])

@@ -38,9 +38,9 @@ def records_grid(root: Node) -> Grid:
     header = list(dict.fromkeys(key for record in records for key in record))
     if len(header) > _MAX_KEYS:
         raise root.source.refusal(None, f"its records have more than the limit of {_MAX_KEYS:,} keys. Use fewer.")
-    rows = [tuple(spelling(record.get(key)) for key in header) for record in records]
     typed = {key: [record.get(key) for record in records] for key in header}
-    return Grid(header, rows, [(*root.keys, position) for position in range(len(rows))], typed=typed)
+    columns = [list(map(spelling, values)) for values in typed.values()]
+    return Grid(header, columns, [(*root.keys, position) for position in range(len(records))], typed=typed)
 
 
 def record_query(record: Node, texts: tuple[str, ...], but: str = "") -> Query:
