@@ -78,7 +78,7 @@ def scale(folder, rounds, url):
         rows = inputs.judgments(documents, queries)
         suite = inputs.write_suite(folder / f"{queries}.json", "rankcheck-bench-1", ["title", "body"], rows)
         commands.append([RANKCHECK, "run", suite, "--url", url, "-o", folder / "run.json"])
-    large, small = in_turn(commands, min(rounds, 3))
+    large, small = in_turn(commands, rounds)
     row("100,000 queries", large, "", f"our own 10,000: {small}", f"{large.seconds / small.seconds:.1f} times as long")
 
 

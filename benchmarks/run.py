@@ -18,7 +18,7 @@ LOCAL = {"offline": goals.offline, "start": goals.start, "verbs": verbs}
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"of {', '.join(LIVE | LOCAL)}; default: all")
 parser.add_argument("--url", help="a throwaway engine that is already running; it gets indices rankcheck-bench-*")
-parser.add_argument("--rounds", type=int, default=5)
+parser.add_argument("--rounds", type=int, default=3)
 options = parser.parse_args()
 if unknown := set(options.groups) - {*LIVE, *LOCAL}:
     parser.error(f"no such group: {', '.join(unknown)}")

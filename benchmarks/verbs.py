@@ -76,9 +76,10 @@ def verbs(folder, rounds):
         write_judgments(own, list(inputs.judgments(documents, queries)))
         write_runs(own, days=365_000 // queries)
         sized.append(jobs(own))
+    print()
     row("work", *(f"{door}, {size:,} queries" for size in SIZES for door in ("command", "library")))
     for name in sized[0]:
         commands = []
         for arguments, call in (one[name] for one in sized):
             commands += [[RANKCHECK, *arguments], [sys.executable, "-c", f"import rankcheck as r; {call}"]]
-        row(name, *(f"{one.seconds:.2f} s" for one in in_turn(commands, min(rounds, 3))))
+        row(name, *(f"{one.seconds:.2f} s" for one in in_turn(commands, rounds)))

@@ -19,5 +19,5 @@ def test_the_public_names():
 def test_help_imports_no_heavy_library():
     program = "import sys; from rankcheck.cli import main; main(['--help']); print(*sys.modules, file=sys.stderr)"
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
-    assert "unrated" in done.stdout
+    assert "Compare two stored runs" in done.stdout
     assert not {"numpy", "jinja2", "elasticsearch", "elastic_transport", "pydantic"} & set(done.stderr.split())

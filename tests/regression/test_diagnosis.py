@@ -101,6 +101,45 @@ def test_a_tie_that_the_change_made_is_not_only_a_tie(make_index, diagnosed):
     assert mover.cause == "outranked"
 
 
+def test_new_matches_at_the_same_score_are_not_only_a_tie(make_index, diagnosed):
+    shop, request = (
+        documents({"plural": "steels", "good": "steel"}),
+        {"query": {"constant_score": {"filter": MATCH["query"]}}},
+    )
+    _, mover = diagnosed(make_index(shop, text("standard")), make_index(shop, text()), request=request)
+    assert (mover.cause, mover.outranked_by) == ("outranked", "plural")
+
+
+def test_a_term_is_traced_through_copy_to_and_combined_fields(make_index, diagnosed):
+    request = {"query": {"combined_fields": {"query": "{{query}}", "fields": ["all", "spare"]}}}
+    indices = []
+    for analyzer in ("english", "standard"):
+        fields = {name: {"type": "text", "analyzer": analyzer} for name in ("all", "spare")}
+        indices.append(make_index(documents(), {"properties": text(copy_to="all")["properties"] | fields}))
+    _, mover = diagnosed(*indices, request=request)
+    assert mover.evidence == 'all: "buckling" no longer matches "Buckle" (english → standard)'
+
+
+@pytest.mark.needs("analysis")
+def test_a_lost_synonym(make_index, diagnosed):
+    filters = {"same": {"type": "synonym", "synonyms": ["clasp, buckle"]}}
+    settings = {
+        "analysis": {"filter": filters, "analyzer": {"own": {"tokenizer": "standard", "filter": ["lowercase", "same"]}}}
+    }
+    old = make_index(documents(), text("standard", search_analyzer="own"), settings)
+    _, mover = diagnosed(old, make_index(documents(), text("standard")), query="clasp")
+    assert mover.evidence == 'title: "clasp" no longer matches "Buckle" (search analyzer own → standard)'
+
+
+def test_a_key_with_only_read_gets_ranks_and_is_told_what_was_not_checked(secured_server):
+    for analyzer in ("english", "standard"):
+        secured_server.make_index(documents(), text(analyzer), aliases=[f"read-{analyzer}"])
+    key = secured_server.api_key({"reader": {"indices": [{"names": ["read-*"], "privileges": ["read"]}]}})
+    with Cluster(secured_server.url, api_key=key, ca_file=secured_server.ca_file) as cluster:
+        change = compare_live(cluster, suite_on("read-standard"), suite_on("read-english"))
+    assert (change.movers[0].ranks, change.movers[0].cause, codes(change)) == ("1 → 2", "outranked", {"check_not_made"})
+
+
 def test_a_field_that_the_request_dropped(cluster, make_index):
     index = make_index({"good": {"title": "belt", "name": "steel"}, "x": {"title": "steel bar"}}, text())
     old, new = (

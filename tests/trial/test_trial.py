@@ -96,6 +96,20 @@ def test_the_same_mapping_changes_nothing_behind_a_filter_or_over_two_indices(cl
     assert "baseline_copied" in [finding.code for finding in change.findings]
 
 
+@pytest.mark.needs("data_streams")
+def test_a_data_stream_is_copied(cluster, server):
+    template = {"index_patterns": ["trial-stream"], "data_stream": {}, "template": {"mappings": ENGLISH}}
+    server.call("PUT", "_index_template/trial-stream", template)
+    try:
+        for id_, source in SHOP.items():
+            server.call("PUT", f"trial-stream/_create/{id_}?refresh=true", source | {"@timestamp": "2027-01-01"})
+        verdicts = [try_mapping(cluster, suite_on("trial-stream"), one).verdict for one in (proposing(), STANDARD)]
+    finally:
+        server.call("DELETE", "_data_stream/trial-stream")
+        server.call("DELETE", "_index_template/trial-stream")
+    assert verdicts == ["unchanged", "regressed"]
+
+
 def test_every_rejected_document_is_reported_and_the_rest_are_copied(cluster, make_index):
     many = {f"n{n}": {"title": "cup", "size": "large" if n % 400 == 0 else "1"} for n in range(1200)}
     change = try_mapping(cluster, suite_on(make_index(SHOP | many, ENGLISH)), proposing(size={"type": "integer"}))

@@ -15,18 +15,18 @@ from rankcheck.cli import exits
 from rankcheck.cli.messages import say
 from rankcheck.errors import InputError, RankcheckError
 
-# Each is the function `command` of the module of that name, which is imported only when it is used.
+# Each is the function `command` of its module, which is imported only when it is used.
 _VERBS = {
-    "demo": "demo",
-    "init": "init",
-    "validate": "validate",
-    "run": "run",
-    "try": "trial",
-    "score": "score",
-    "compare": "compare",
-    "report": "report",
-    "accept": "accept",
-    "unrated": "unrated",
+    "demo": ("demo", "Break a mapping on a throwaway engine, and see it caught and explained."),
+    "init": ("init", "Write a working suite from a judgments file."),
+    "validate": ("validate", "Check a suite or a judgments file."),
+    "run": ("run", "Evaluate a suite on a cluster, alone or against a baseline."),
+    "try": ("trial", "Try a mapping on a hidden copy of the index."),
+    "score": ("score", "Score a results file, without a cluster."),
+    "compare": ("compare", "Compare two stored runs."),
+    "report": ("report", "Render a stored run again, or the trend of a history."),
+    "accept": ("accept", "Make a run the reference of a history."),
+    "unrated": ("unrated", "Write a sheet of the hits that have no judgment."),
 }
 
 
@@ -45,8 +45,8 @@ def _app() -> App:
         result_action="return_value",
         suppress_keyboard_interrupt=False,
     )
-    for position, (verb, module) in enumerate(_VERBS.items()):
-        app.command(f"rankcheck.cli.{module}:command", name=verb, sort_key=position)
+    for position, (verb, (module, summary)) in enumerate(_VERBS.items()):
+        app.command(f"rankcheck.cli.{module}:command", name=verb, help=summary, sort_key=position)
     return app
 
 

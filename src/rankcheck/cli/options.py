@@ -9,10 +9,16 @@ from rankcheck.errors import InputError
 from rankcheck.wording import quoted
 
 Metrics = Annotated[
-    tuple[str, ...], Parameter(help="Such as ndcg@10; repeatable. The first is the headline.", consume_multiple=False)
+    tuple[str, ...],
+    Parameter(
+        help="Such as ndcg@10; repeatable. The first is the headline.", consume_multiple=False, show_default=False
+    ),
 ]
 Labels = Annotated[
-    tuple[str, ...], Parameter(help="A word grade and its number, as in Exact=2; repeatable.", consume_multiple=False)
+    tuple[str, ...],
+    Parameter(
+        help="A word grade and its number, as in Exact=2; repeatable.", consume_multiple=False, show_default=False
+    ),
 ]
 
 

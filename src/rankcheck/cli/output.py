@@ -45,6 +45,7 @@ class Output:
             name=["--output", "-o"],
             help="A file to write; repeatable: .json .html .md .xml .csv .prom .trec.",
             consume_multiple=False,
+            show_default=False,
         ),
     ] = ()
     format: Annotated[Literal["text", "json"], Parameter(help="What to print on stdout.")] = "text"

@@ -34,6 +34,7 @@ class Evidence:
 
     old: list[tuple[str, Any]]  # each hit, and what it is ordered by
     new: list[tuple[str, Any]]
+    same_search: bool  # in request, mapping and analysis
     present: bool | None = None
     matches: bool | None = None
     only_shards: str | None = None  # how that is known
@@ -41,9 +42,9 @@ class Evidence:
     rival_is_new: bool | None = None
 
 
-def stored_evidence(mover: Mover, old: Run, new: Run) -> Evidence:
+def stored_evidence(mover: Mover, old: Run, new: Run, differences: Differences) -> Evidence:
     k = Metric.parse(mover.metric).k
-    return Evidence(_keyed(old.queries[mover.id], k), _keyed(new.queries[mover.id], k))
+    return Evidence(_keyed(old.queries[mover.id], k), _keyed(new.queries[mover.id], k), differences.same_search)
 
 
 def _keyed(query: QueryResult, k: int) -> list[tuple[str, Any]]:
@@ -58,7 +59,7 @@ def explain_from_runs(movers: Sequence[Mover], old: Run, new: Run, differences: 
     for mover in movers:
         if mover.change >= 0 or mover.document is None:
             continue
-        evidence, query = stored_evidence(mover, old, new), new.queries[mover.id]
+        evidence, query = stored_evidence(mover, old, new, differences), new.queries[mover.id]
         if new.missing_documents is not None and query.grades[mover.document] >= new.scale.threshold:
             evidence.present = mover.document not in missing
         if mover.candidate_rank:
@@ -116,16 +117,19 @@ def _described(other: str, mover: Mover, evidence: Evidence, candidate: Run) -> 
 
 
 def _tied_score(mover: Mover, evidence: Evidence) -> Any:
-    """The score that it shares, on both sides, with all that lies between its two ranks."""
+    """The score that it shares, on both sides, with every hit that passed it."""
     old, new = [key for _, key in evidence.old], [key for _, key in evidence.new]
     was, now = mover.baseline_rank, mover.candidate_rank
-    if was is None or was > len(new) or old[was - 1] is None:
+    if was is None or was > len(new) or (score := old[was - 1]) is None:
         return None
     if now is None:
-        return old[-1] if old == new and old[was - 1] == old[-1] else None
-    below = min(now, len(old))
-    tied_before = old[was - 1] == (old[below - 1] if below > was else new[now - 1])
-    return new[now - 1] if tied_before and new[was - 1] == new[now - 1] else None
+        return score if evidence.same_search and old == new and score == old[-1] else None
+    # The baseline's tie may go on below its stored hits. That is taken on trust only where nothing else changed.
+    unseen = score if evidence.same_search and old[-1] == score else None
+    before = dict(evidence.old)
+    passed = {hit for hit, _ in evidence.new[:now]}.difference(list(before)[:was])
+    tied_before = all(before.get(hit, unseen) == score for hit in passed)
+    return new[now - 1] if passed and tied_before and new[was - 1] == new[now - 1] else None
 
 
 def tally_causes(movers: Sequence[Mover], examined: int | None = None) -> list[str]:

@@ -9,6 +9,7 @@ from rankcheck.errors import ClusterError, InputError, RankcheckError
 from rankcheck.findings import Finding
 from rankcheck.regression.causes import explain, rival, stored_evidence, tally_causes
 from rankcheck.regression.comparison import Comparison, Mover
+from rankcheck.regression.differences import differences_between
 from rankcheck.regression.mappings import Layout
 from rankcheck.regression.rescoring import case_of
 from rankcheck.regression.terms import Reading, analyse, lost_terms
@@ -76,7 +77,9 @@ class _Diagnosis:
     def __init__(self, cluster: Cluster, change: Comparison, movers: list[Mover]) -> None:
         self.cluster, self.change, self.movers = cluster, change, movers
         self.old, self.new = _Side(cluster, change.baseline, movers), _Side(cluster, change.candidate, movers)
-        self.evidence = {mover.id: stored_evidence(mover, change.baseline, change.candidate) for mover in movers}
+        runs = change.baseline, change.candidate
+        differences = differences_between(*runs)
+        self.evidence = {mover.id: stored_evidence(mover, *runs, differences) for mover in movers}
         self.askable = self._askable_in_baseline()
 
     def run(self, progress: Progress) -> None:

@@ -20,6 +20,7 @@ _DEFAULTS = {"norms": True, "index": True, "index_options": "positions", "simila
 @dataclass
 class Differences:
     sentences: list[str] = field(default_factory=list)
+    same_search: bool = True  # no difference is known in request, mapping or analysis
     only_shards: bool = False  # all else is known, and the same
 
 
@@ -30,14 +31,15 @@ def differences_between(old: Run, new: Run) -> Differences:
     others = list(_requests(old, new))
     if before and after:
         others += _fields(before, after, _touched(old, before) | _touched(new, after))
+    same_search = not others
     if old.target.documents != new.target.documents:
         others.append(f"documents: {old.target.documents or 0:,} → {new.target.documents or 0:,}")
     if old.target.engine and new.target.engine and old.target.engine != new.target.engine:
         others.append(f"engine: {old.target.engine} → {new.target.engine}")
     if old.target.shards == new.target.shards:
-        return Differences(others)
+        return Differences(others, same_search)
     shards = f"shard count: {old.target.shards} → {new.target.shards}"
-    return Differences([*others, shards], only_shards=bool(before and after and not others))
+    return Differences([*others, shards], same_search, only_shards=bool(before and after and not others))
 
 
 def _layout(target: Target) -> Layout | None:

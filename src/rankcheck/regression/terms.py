@@ -35,6 +35,11 @@ class Reading:
     asked: dict[str, list[Token]] = field(default_factory=dict)  # by field, as are the others
     held: dict[str, list[Token]] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        # Under constant_score or combined_fields, it names no field's terms.
+        if self.explanation and not any(name in self.layout.fields for name, *_ in _weights(self.explanation, True)):
+            self.explanation = None
+
     @cached_property
     def query_texts(self) -> dict[str, str]:
         uses = (use for use in field_uses(self.body) if use.text)
@@ -95,7 +100,7 @@ def _matched_words(reading: Reading, name: str) -> dict[str, _Match]:
     if reading.explanation:
         total = float(reading.explanation["value"]) or 1.0
         shares = {term: value / total for at, term, value in _weights(reading.explanation, False) if at == name}
-    asked = reading.asked[name]
+    asked = sorted(reading.asked[name], key=lambda token: token.term in spelling)  # of synonyms, the one it holds
     return {word: _Match(span, spelling.get(term), shares[term]) for term, word, span in asked if term in shares}
 
 
