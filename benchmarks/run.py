@@ -1,6 +1,7 @@
 """Run the benchmarks and print their tables. docs/benchmarks.md gives the method."""
 
 import argparse
+import compileall
 import os
 import tempfile
 from contextlib import ExitStack
@@ -10,7 +11,7 @@ import goals
 from timing import row
 from verbs import verbs
 
-from rankcheck import sandbox
+import rankcheck
 
 LIVE = {"synthetic": goals.synthetic, "movies": goals.movies, "scale": goals.scale}
 LOCAL = {"offline": goals.offline, "start": goals.start, "verbs": verbs}
@@ -23,6 +24,8 @@ options = parser.parse_args()
 if unknown := set(options.groups) - {*LIVE, *LOCAL}:
     parser.error(f"no such group: {', '.join(unknown)}")
 
+# pip has done this for the peers' libraries, and does it for ours in any install but an editable one.
+compileall.compile_dir(Path(rankcheck.__file__).parent, quiet=1)
 with ExitStack() as stack:
     folder, url = Path(stack.enter_context(tempfile.TemporaryDirectory())), options.url
     row("work", "command", "library", "peer", "peer's time / ours")
@@ -31,5 +34,5 @@ with ExitStack() as stack:
             LOCAL[group](folder, options.rounds)
             continue
         image = os.environ.get("ELASTICSEARCH_IMAGE", "elasticsearch:7.17.29")
-        url = url or stack.enter_context(sandbox(image, heap="2g")).url
+        url = url or stack.enter_context(rankcheck.sandbox(image, heap="2g")).url
         LIVE[group](folder, options.rounds, url)

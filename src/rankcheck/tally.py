@@ -116,9 +116,8 @@ def _first_relevant_ties(query: QueryResult, threshold: float, k: int) -> bool:
 
 
 def _fingerprint(value: object) -> str:
-    return sha256(orjson.dumps(value, default=list, option=orjson.OPT_SORT_KEYS | orjson.OPT_NON_STR_KEYS)).hexdigest()[
-        :16
-    ]
+    text = orjson.dumps(value, default=list, option=orjson.OPT_SORT_KEYS | orjson.OPT_NON_STR_KEYS)
+    return sha256(text).hexdigest()[:16]
 
 
 def _search_fingerprint(run: Run, cases: Iterable[Case]) -> str:

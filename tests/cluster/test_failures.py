@@ -152,6 +152,20 @@ def test_a_node_killed_midway_gives_the_same_score_or_an_incomplete_run(two_node
     assert run.scores == whole.scores if replicas else "1 of 2 shards failed" in run.error
 
 
+def test_no_more_calls_are_in_flight_than_asked_for(proxy, shop, suite_for):
+    flying, seen = set(), []
+
+    def depart(call):
+        flying.add(id(call))
+        time.sleep(0.05 if "_rank_eval" in call.path else 0)
+        seen.append(len(flying))
+
+    proxy.fault, proxy.edit = depart, lambda call, answer: flying.remove(id(call))
+    with Cluster(proxy.url, batch_size=1, concurrency=2) as cluster:
+        assert cluster.evaluate(suite_for(shop, cases=teas(12))).complete
+    assert max(seen) == 2
+
+
 def test_a_run_only_reads_and_keeps_to_its_batch_size(proxy, shop, suite_for):
     with Cluster(proxy.url, batch_size=7) as cluster:
         cluster.evaluate(suite_for(shop, cases=teas(20)), confirm=True)

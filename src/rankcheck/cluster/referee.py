@@ -12,8 +12,7 @@ from rankcheck.suite.model import Case, Suite
 
 def server_metric(suite: Suite) -> wire.AnyMetric:
     """The first of the suite's metrics that the server has, or else MRR."""
-    scale = suite.scale
-    unknown = scale.unknown_doc_rating
+    unknown = suite.unknown_doc_rating
     for metric in suite.all_metrics:
         if metric.name == "mrr":
             break
@@ -24,7 +23,9 @@ def server_metric(suite: Suite) -> wire.AnyMetric:
         if metric.name in ("dcg", "es_ndcg", "err") and _has_whole_grades(suite):
             unrated = None if unknown is None else int(unknown)
             if metric.name == "err":
-                return wire.ExpectedReciprocalRank(maximum_relevance=int(scale.maximum), unknown_doc_rating=unrated)
+                return wire.ExpectedReciprocalRank(
+                    maximum_relevance=int(suite.scale.maximum), unknown_doc_rating=unrated
+                )
             return wire.DiscountedCumulativeGain(normalize=metric.name == "es_ndcg", unknown_doc_rating=unrated)
     return wire.MeanReciprocalRank()
 

@@ -1,5 +1,6 @@
 """A file being read, and the problems and notes that reading it turns up."""
 
+import io
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -52,7 +53,7 @@ class Source:
     @cached_property
     def text(self) -> str:
         text = decode(self.data, self.path)
-        text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
         if pasted := _FENCED.fullmatch(text) or _AFTER_COMMENTS.fullmatch(text):
             return "\n" * text.count("\n", 0, pasted.start(1)) + pasted[1]
         return text

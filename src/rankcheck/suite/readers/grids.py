@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import accumulate, groupby, islice
 from operator import itemgetter
 from typing import Any
 
@@ -41,7 +41,15 @@ class Grid:
         if position is None:
             return [""] * len(self.places)
         cells = list(map(str.strip, self.columns[position]))
-        return list(map(unguard, cells)) if "\0'" in "\0" + "\0".join(cells) else cells
+        return list(map(unguard, cells)) if "'" in "".join(cells) else cells
+
+    def stretches(self, positions: Iterable[int | None]) -> tuple["Grid", list[int]]:
+        """The first row of each stretch that is alike in these columns, and how long each is."""
+        alike = zip(*(self.columns[position] for position in positions if position is not None), strict=True)
+        lengths = [len(list(rows)) for _, rows in groupby(alike)]
+        starts = [0, *accumulate(lengths)][:-1]
+        columns = [[column[start] for start in starts] for column in self.columns]
+        return Grid(self.header, columns, [self.places[start] for start in starts]), lengths
 
 
 def read_grid(source: Source, is_header: IsHeader) -> Grid | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import chain, groupby, repeat
+from itertools import chain, repeat
 from typing import Any
 
 from rankcheck.suite.readers import headers
@@ -142,16 +142,17 @@ def read_query_columns(
 ) -> list[Query]:
     """The query of each row. Where its cells are blank, it is the one above."""
     text, tags = find(names, headers.TEXT) if text is None else text, find(names, headers.TAGS)
-    heads = zip(intact(source, grid, id_), intact(source, grid, text), grid.column(tags), strict=True)
+    firsts, lengths = grid.stretches([id_, text, tags])
+    heads = zip(intact(source, firsts, id_), intact(source, firsts, text), firsts.column(tags), lengths, strict=True)
     queries: list[Query] = []
     params: dict[str, dict[str, Any]] = {}
     query = Query(None)
-    for (id_cell, text_cell, tags_cell), rows in groupby(heads):
+    for id_cell, text_cell, tags_cell, length in heads:
         if id_cell or (text_cell and text_cell != query.text):
             query = Query(id_cell or None, text_cell or None, (), params.setdefault(id_cell or text_cell, {}))
         if tags_cell:
             query = query._replace(tags=split_tags(tags_cell))
-        queries += [query] * len(list(rows))
+        queries += [query] * length
     for position, name in enumerate(names):
         if name and position not in {id_, text, tags, *taken} and name not in ("id", *headers.RANK, *headers.TEXT):
             for key, value in _constants(grid, position, queries).items():

@@ -1,4 +1,4 @@
-"""The cells of an xlsx workbook, as text."""
+"""The cells of an xlsx workbook, as text. calamine is faster, but reads #N/A as blank, and 007 as 7."""
 
 import io
 import warnings
