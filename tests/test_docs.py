@@ -13,8 +13,8 @@ ROOT = FIXTURES.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
+def blocks(doc, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / doc).read_text(encoding="utf-8"), re.DOTALL)
 
 
 @pytest.fixture
@@ -32,13 +32,13 @@ def test_the_readmes_commands(cli, clone):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/library.md", "docs/offline.md", "docs/history.md", "docs/reports.md"]
+    "doc", ["README.md", "docs/library.md", "docs/offline.md", "docs/history.md", "docs/reports.md"]
 )
-def test_the_python_examples(clone, page):
+def test_the_python_examples(clone, doc):
     for name in ("suite.yaml", "judgments.csv", "format-1/run.json"):
         shutil.copy(FIXTURES / name, ".")
-    assert blocks(page, "python")
-    for block in blocks(page, "python"):
+    assert blocks(doc, "python")
+    for block in blocks(doc, "python"):
         exec(block, {})
 
 
@@ -48,10 +48,10 @@ def test_the_example_suite_loads(tmp_path):
     assert Suite.load(tmp_path / "suite.yaml").cases[-1].expect.within == {"sku-1": 3}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links(page):
-    for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
-        target = page.parent / file if file else page
+@pytest.mark.parametrize("doc", PAGES, ids=lambda doc: doc.name)
+def test_links(doc):
+    for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", doc.read_text(encoding="utf-8")):
+        target = doc.parent / file if file else doc
         assert target.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)

@@ -170,5 +170,5 @@ def test_a_run_only_reads_and_keeps_to_its_batch_size(proxy, shop, suite_for):
     with Cluster(proxy.url, batch_size=7) as cluster:
         cluster.evaluate(suite_for(shop, cases=teas(20)), confirm=True)
     assert sorted(call.body.count(b'"ratings"') for call in proxy.to("_rank_eval")) == [6, 7, 7]
-    posted = {call.path.split("/")[-1] for call in proxy.calls if call.method != "GET"}
+    posted = {call.path.partition("?")[0].split("/")[-1] for call in proxy.calls if call.method != "GET"}
     assert posted == {"_search", "_rank_eval", "_msearch"}

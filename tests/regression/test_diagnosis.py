@@ -110,13 +110,13 @@ def test_new_matches_at_the_same_score_are_not_only_a_tie(make_index, diagnosed)
     assert (mover.cause, mover.outranked_by) == ("outranked", "plural")
 
 
-def test_a_term_is_traced_through_copy_to_and_combined_fields(make_index, diagnosed):
-    request = {"query": {"combined_fields": {"query": "{{query}}", "fields": ["all", "spare"]}}}
+def test_a_term_is_traced_through_copy_to_where_the_explanation_names_none(make_index, diagnosed):
+    request = {"query": {"constant_score": {"filter": {"match": {"all": "{{query}}"}}}}}
     indices = []
     for analyzer in ("english", "standard"):
-        fields = {name: {"type": "text", "analyzer": analyzer} for name in ("all", "spare")}
-        indices.append(make_index(documents(), {"properties": text(copy_to="all")["properties"] | fields}))
-    _, mover = diagnosed(*indices, request=request)
+        fields = text(copy_to="all")["properties"] | {"all": {"type": "text", "analyzer": analyzer}}
+        indices.append(make_index(documents(), {"properties": fields}))
+    _, mover = diagnosed(*indices, request=request, query="buckling")
     assert mover.evidence == 'all: "buckling" no longer matches "Buckle" (english → standard)'
 
 
