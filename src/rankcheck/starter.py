@@ -10,6 +10,7 @@ from pathlib import Path
 
 from rankcheck.errors import InputError
 from rankcheck.files import read_text, write_atomically
+from rankcheck.suite.fields import TEXT_TYPES
 from rankcheck.suite.judgments import Judgments, read_judgments
 from rankcheck.suite.loading import read_request, suite_from
 from rankcheck.suite.model import Suite
@@ -19,7 +20,6 @@ from rankcheck.wording import quoted, some
 
 SCHEMA = "suite.schema.json"
 
-_TEXT_TYPES = {"text", "match_only_text", "search_as_you_type"}
 _TITLES = ("title", "name", "product_name", "product_title", "headline", "subject")
 _MAX_FIELDS = 30
 # Where BEIR, WANDS and MS MARCO keep the texts, seen from their judgments.
@@ -90,9 +90,9 @@ class Starter:
 
     def use_fields(self, fields: Mapping[str, set[str]], index: str) -> None:
         # A plain query cannot reach into nested objects, and a text field's sub-fields would count it again.
-        closed = tuple(f"{name}." for name, types in fields.items() if types & {"nested", *_TEXT_TYPES})
+        closed = tuple(f"{name}." for name, types in fields.items() if types & {"nested", *TEXT_TYPES})
         reachable = {name: types for name, types in fields.items() if not name.startswith(("_", *closed))}
-        texts = [name for name, types in reachable.items() if types & _TEXT_TYPES]
+        texts = [name for name, types in reachable.items() if types & TEXT_TYPES]
         if not texts:
             raise InputError(
                 f"Index {quoted(index)} has no text field to search. Give your search body with --request."

@@ -106,14 +106,15 @@ class Output:
         from rankcheck.report.view import View
 
         partial: Run | None = attempt.run or getattr(error, "run", None)
-        run = partial or _unmeasured(attempt.suite, _told(error))
+        message = _told(error)
+        run = partial or _unmeasured(attempt.suite, message)
         # A mistyped command must not cost a stored run or table, nor start a history.
         tried = partial is not None or isinstance(error, ClusterError)
         if attempt.history and (tried or attempt.history.folder.is_dir()):
             with suppress(InputError):  # the error that is on its way says more
                 attempt.history.add(run)
         known = [path for path in self.output if path.suffix.lower() in FORMATS]
-        view = View(run, problem=_told(error))
+        view = View(run, problem=message)
         _write(view, [path for path in known if tried or FORMATS[path.suffix.lower()].shows_status], store_run=True)
         if not attempt.run and (partial or (tried and self.format == "json")):
             self._print(view)

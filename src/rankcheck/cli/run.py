@@ -56,7 +56,7 @@ def command(
     confirm = False if no_confirm else None
     with output.guard() as attempt:
         output.check(suite, baseline, baseline_suite)
-        attempt.history = runs = _history(history)
+        attempt.history = runs = _history(history) if history else None
         attempt.suite = loaded = Suite.load(suite, index=index, metrics=metric)
         output.check(*loaded.files)
         before: Run | Suite | None = None
@@ -84,7 +84,7 @@ def command(
     return output.publish(result, store_run=True)
 
 
-def _history(folder: Path | None) -> "History | None":
+def _history(folder: Path) -> "History":
     from rankcheck.history import History
 
-    return History(folder) if folder else None
+    return History(folder)

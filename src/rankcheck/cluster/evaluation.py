@@ -51,9 +51,7 @@ class Evaluation:
         self._needs_confirming = self._target.shards != 1
         self._confirm = self._needs_confirming if confirm is None else confirm
         self._metric = server_metric(suite)
-        threshold = suite.relevant_rating_threshold
-        self._relevant = {id_ for case in suite.cases for id_, grade in case.ratings.items() if grade >= threshold}
-        rated = self._relevant
+        rated = self._relevant = suite.relevant_documents
         if not isinstance(self._metric, BinaryMetric):
             rated = {id_ for case in suite.cases for id_ in case.ratings}
         self._binding = Binder(connection, self._target, fields).bind(rated, suite.id_field, progress)

@@ -6,12 +6,12 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from rankcheck.cluster.binding import Binder
-from rankcheck.cluster.connection import BUSY_STATUSES, Connection
+from rankcheck.cluster.connection import Connection
 from rankcheck.cluster.load import Limits, Pace, silently
 from rankcheck.cluster.persistence import Hits
 from rankcheck.cluster.shards import shortfall, whole_search
 from rankcheck.cluster.sources import ids_in
-from rankcheck.cluster.target import capabilities
+from rankcheck.cluster.target import capabilities, if_allowed
 from rankcheck.errors import RefusedError
 from rankcheck.run import Target
 from rankcheck.suite.model import Suite
@@ -78,7 +78,7 @@ class Inspector:
         for keys in self._limits.batches(bodies, lambda key: 0):
             self._pace.wait(len(keys))
             lines = [line for key in keys for line in (header, bodies[key])]
-            answer = self._unless_refused(self._target.name, "_msearch", body=lines) or {"responses": []}
+            answer = if_allowed(self._connection, self._target.name, "_msearch", body=lines) or {"responses": []}
             for key, response in zip(keys, answer["responses"], strict=False):
                 if not shortfall(response):
                     found[key] = response["hits"]["hits"]
@@ -105,14 +105,6 @@ class Inspector:
                 pending += [part[: len(part) // 2], part[len(part) // 2 :]] if len(part) > 1 else []
         self.analysis_lacking |= len(found) < len(texts)
         return found
-
-    def _unless_refused(self, *path: str, body: Any) -> Any:
-        try:
-            return self._connection.call("POST", *path, body=body)
-        except RefusedError as error:
-            if error.status in BUSY_STATUSES:
-                raise
-            return None
 
 
 def _by_text(texts: Sequence[str], tokens: list[Body]) -> dict[str, list[Token]]:

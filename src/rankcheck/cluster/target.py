@@ -32,10 +32,10 @@ def capabilities(
     return sorted(answer["indices"]), {field: set(types) for field, types in answer["fields"].items()}
 
 
-def if_allowed(connection: Connection, *path: str) -> Any:
-    """The answer to a GET that only informs, or None where it is refused."""
+def if_allowed(connection: Connection, *path: str, body: Any = None) -> Any:
+    """The answer to a call that only informs, or None where it is refused."""
     try:
-        return connection.call("GET", *path)
+        return connection.call("GET" if body is None else "POST", *path, body=body)
     except RefusedError as error:
         if error.status in BUSY_STATUSES:
             raise

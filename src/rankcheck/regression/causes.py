@@ -23,6 +23,9 @@ _TALLIES: dict[CauseCode, str] = {
 _TERMS_TOLD = 2
 
 
+Ranked = list[tuple[str, Any]]  # each hit, and what it is ordered by
+
+
 class LostTerm(NamedTuple):
     field: str
     sentence: str
@@ -32,8 +35,8 @@ class LostTerm(NamedTuple):
 class Evidence:
     """About a mover's document. None is not known."""
 
-    old: list[tuple[str, Any]]  # each hit, and what it is ordered by
-    new: list[tuple[str, Any]]
+    old: Ranked
+    new: Ranked
     same_search: bool  # in request, mapping and analysis
     present: bool | None = None
     matches: bool | None = None
@@ -47,10 +50,14 @@ def stored_evidence(mover: Mover, old: Run, new: Run, differences: Differences) 
     return Evidence(_keyed(old.queries[mover.id], k), _keyed(new.queries[mover.id], k), differences.same_search)
 
 
-def _keyed(query: QueryResult, k: int) -> list[tuple[str, Any]]:
+def _keyed(query: QueryResult, k: int) -> Ranked:
     hits = ranking(query, k)
     keys = query.hit_sorts or query.hit_scores
     return list(zip(hits, keys if hits == query.hits and len(keys) == len(hits) else [None] * len(hits), strict=True))
+
+
+def rank_of(hits: Ranked, document: str | None) -> int | None:
+    return next((rank for rank, (hit, _) in enumerate(hits, 1) if hit == document), None)
 
 
 def explain_from_runs(movers: Sequence[Mover], old: Run, new: Run, differences: Differences) -> None:
@@ -110,7 +117,7 @@ def rival(mover: Mover, evidence: Evidence, candidate: Run) -> str | None:
 def _described(other: str, mover: Mover, evidence: Evidence, candidate: Run) -> str:
     grade = candidate.queries[mover.id].grades.get(other)
     title = next((value for value in candidate.documents.get(other, {}).values() if isinstance(value, str)), None)
-    before = next((rank for rank, (hit, _) in enumerate(evidence.old, 1) if hit == other), None)
+    before = rank_of(evidence.old, other)
     past = f"was at {before}" if before else "was not among the baseline's hits"
     facts = f"{'unjudged' if grade is None else f'grade {grade:g}'}, {'new' if evidence.rival_is_new else past}"
     return f"{other}{f' {quoted(cut(title, 40))}' if title else ''} ({facts})"

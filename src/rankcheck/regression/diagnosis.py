@@ -7,7 +7,7 @@ from rankcheck.cluster.inspection import Body
 from rankcheck.cluster.load import Progress, silently
 from rankcheck.errors import ClusterError, InputError, RankcheckError
 from rankcheck.findings import Finding
-from rankcheck.regression.causes import explain, rival, stored_evidence, tally_causes
+from rankcheck.regression.causes import Ranked, explain, rank_of, rival, stored_evidence, tally_causes
 from rankcheck.regression.comparison import Comparison, Mover
 from rankcheck.regression.differences import differences_between
 from rankcheck.regression.mappings import Layout
@@ -20,8 +20,6 @@ from rankcheck.suite.model import Suite
 MAX_EXAMINED = 100
 _DEPTHS = (100, 1000)
 _STEP = "Looking for causes"
-
-Ranked = list[tuple[str, object]]
 
 
 def diagnose(cluster: Cluster, change: Comparison, progress: Progress | None = None) -> None:
@@ -109,7 +107,8 @@ class _Diagnosis:
             again = self.old.rankings(self.movers, size)
             for mover in self.movers:
                 hits = [hit for hit, _ in self.evidence[mover.id].old]
-                movers += [mover] * ([hit for hit, _ in again.get(mover.id, [])[: len(hits)]] == hits)
+                if [hit for hit, _ in again.get(mover.id, [])[: len(hits)]] == hits:
+                    movers.append(mover)
             state = None if len(movers) == len(self.movers) else "no longer gives the stored hits"
         if state:
             basis = "the hits, mapping and analysis settings stored in its run"
@@ -136,7 +135,7 @@ class _Diagnosis:
             found = self.new.rankings(sought, depth)
             for mover in sought:
                 evidence, hits = self.evidence[mover.id], found.get(mover.id, [])
-                rank = _rank(hits, mover)
+                rank = rank_of(hits, mover.document)
                 # Under rescore or knn, a deeper search may put it where the scored one did not.
                 if rank and rank > len(evidence.new):
                     evidence.new, mover.candidate_rank = hits, rank
@@ -194,13 +193,9 @@ def _reading(side: _Side, mover: Mover, todays: Body) -> Reading:
     return Reading(layout, None, side.bodies[mover.id], todays.get("_source", {}))
 
 
-def _rank(hits: Ranked, mover: Mover) -> int | None:
-    return next((rank for rank, (hit, _) in enumerate(hits, 1) if hit == mover.document), None)
-
-
 def _standing(hits: Ranked, mover: Mover) -> tuple[int, float] | None:
     """The best rank that the document's score has, and that score."""
-    rank = _rank(hits, mover)
+    rank = rank_of(hits, mover.document)
     if rank is None or not isinstance(score := hits[rank - 1][1], float):
         return None
     return [key for _, key in hits].index(score) + 1, score

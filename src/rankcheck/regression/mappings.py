@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import Any
 
 from rankcheck.run import IndexState
+from rankcheck.suite.fields import TEXT_TYPES
 
 Options = dict[str, Any]
 
 _PARTS = ("char_filter", "tokenizer", "filter")
-_ANALYSED = ("text", "match_only_text", "search_as_you_type")
 
 
 class Layout:
@@ -50,7 +50,7 @@ class Layout:
     def analyzer(self, field: str, *, searching: bool = False) -> str | None:
         """Its name, `keyword` for a keyword field, or None for a field that holds no words."""
         options, custom = self.fields.get(field, {}), (self.state.analysis or {}).get("analyzer", {})
-        if options.get("type") not in _ANALYSED:
+        if options.get("type") not in TEXT_TYPES:
             return "keyword" if options.get("type") == "keyword" else None
         choices = [options.get("analyzer"), "default" if "default" in custom else "standard"]
         if searching:

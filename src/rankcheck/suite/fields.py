@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+TEXT_TYPES = frozenset({"text", "match_only_text", "search_as_you_type"})
+
 _TEXT_CLAUSES = {"match", "match_phrase", "match_phrase_prefix", "match_bool_prefix"}
 # These name the field as a key: {"term": {"colour": "red"}}.
 _KEYED_CLAUSES = _TEXT_CLAUSES | {

@@ -74,6 +74,11 @@ class Yardstick(SuiteModel):
         return self.depths[0]
 
     @property
+    def relevant_documents(self) -> set[str]:
+        threshold = self.relevant_rating_threshold
+        return {id_ for case in self.cases for id_, grade in case.ratings.items() if grade >= threshold}
+
+    @property
     def highest_grade(self) -> float:
         return max((max(case.ratings.values()) for case in self.cases if case.ratings), default=0.0)
 

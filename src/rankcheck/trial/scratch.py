@@ -53,9 +53,10 @@ class Scratch:
     def copy(self, target: str, index: str, total: int) -> None:
         """The documents of a concrete index that show through `target`."""
         query = {"term": {"_index": index}}
-        if not self._reindex(target, query, total):
+        if self._reindex(target, query, total):
+            self._cluster.call("POST", self.name, "_refresh")
+        else:
             self.load(self._scrolled(target, query), total)
-        self._cluster.call("POST", self.name, "_refresh")
 
     def _reindex(self, target: str, query: dict[str, Any], total: int) -> bool:
         """False where it is not to be had, or gave up, as it does at the first document that is rejected."""

@@ -154,10 +154,9 @@ def _aliases(described: Mapping[str, Any], target: str) -> list[dict[str, Any]]:
 
 
 def _nothing_found(suite: Suite) -> Run:
-    threshold = suite.relevant_rating_threshold
-    relevant = {id_ for case in suite.cases for id_, grade in case.ratings.items() if grade >= threshold}
+    missing = sorted(suite.relevant_documents)
     queries = {case.id: query_result(case, [], []) for case in suite.cases}
-    return tally(suite, queries, target=Target(name=suite.index, documents=0), missing_documents=sorted(relevant))
+    return tally(suite, queries, target=Target(name=suite.index, documents=0), missing_documents=missing)
 
 
 def _add_rejections(change: Comparison, old: Sequence[Scratch], new: Sequence[Scratch]) -> None:

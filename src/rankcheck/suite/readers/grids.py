@@ -71,7 +71,7 @@ def read_grid(source: Source, is_header: IsHeader) -> Grid | None:
 
 
 def _regular(text: str, separator: str, start: int, width: int) -> Grid | None:
-    """A table with no quotes and no odd row is split in one call, which is three times as fast as by row."""
+    """A table with no quotes and no odd row is split in one call, which is faster than by row."""
     if '"' in text or "\n" + text[: text.find("\n")] in text:
         return None
     cells, rows, step = text.replace("\n", f"{separator}\n{separator}").split(separator), text.count("\n"), width + 1
