@@ -162,6 +162,12 @@ class Run(RunSummary):
     documents: dict[str, dict[str, Any]] = {}
     queries: dict[str, QueryResult]
 
+    @property
+    def depth(self) -> int:
+        """How many hits were asked for. A shorter list is all that there was."""
+        ranks = (rank for query in self.queries.values() if query.expect for rank in query.expect.within.values())
+        return max([*(metric.k for metric in self.metrics), *ranks])
+
     def to_json(self) -> bytes:
         return self.__pydantic_serializer__.to_json(self) + b"\n"
 

@@ -5,7 +5,7 @@ import random
 import pytest
 import pytrec_eval
 
-from rankcheck import InputError, score, to_trec
+from rankcheck import Case, InputError, score, to_trec
 from rankcheck.offline import results
 
 JUDGMENTS = {"1": {"b": 1}, "2": {"c": 2}, "absent": {"a": 1}}
@@ -84,6 +84,13 @@ def test_trec_evals_own_expected_output(cli, public_data, expected, qrels, found
     assert len(rows) == 4 * len(NAMES)
     for name, query, value in rows:
         assert f"{(run if query == 'all' else run['queries'][query])['scores'][NAMES[name]]:.4f}" == value
+
+
+def test_a_stored_run_is_not_scored_deeper_than_an_expect_rule_had_it_searched():
+    cases = [Case(id="q", ratings={"d25": 1}, expect={"within": {"d0": 20}})]
+    run = score(cases, {"q": [f"d{n}" for n in range(30)]})
+    with pytest.raises(InputError, match="holds only the top 20 hits"):
+        score(cases, run, ["mrr@30"])
 
 
 def test_another_tool_orders_an_exported_run_as_we_do():

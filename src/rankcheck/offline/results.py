@@ -55,7 +55,7 @@ def read_results(path: StrPath, depth: int) -> Results:
 
 
 def from_run(run: Run, depth: int) -> Results:
-    searched = max(metric.k for metric in run.metrics)
+    searched = run.depth
     if depth > searched and any(len(query.hits) == searched for query in run.queries.values()):
         raise InputError(f"the run holds only the top {searched} hits, and {depth} are needed. Search again.")
     if any(query.hits_at for query in run.queries.values()):

@@ -16,12 +16,6 @@ from rankcheck.wording import quoted
 _OF_SCORING = {"unjudged_queries", "nothing_relevant", "no_hits", "ties", "unstable", "unjudged_hits"}
 
 
-def fetched_depth(run: Run) -> int:
-    """How many hits were asked for. A shorter list is all that there was."""
-    ranks = (rank for query in run.queries.values() if query.expect for rank in query.expect.within.values())
-    return max([*(metric.k for metric in run.metrics), *ranks])
-
-
 def case_of(id_: str, query: QueryResult) -> Case:
     return Case.model_construct(
         id=id_,
@@ -66,7 +60,7 @@ def rescored(
 
 
 def _check_depth(run: Run, side: str, queries: Mapping[str, QueryResult], yardstick: Yardstick) -> None:
-    depth = fetched_depth(run)
+    depth = run.depth
     for metric in {metric.k: metric for metric in yardstick.all_metrics}.values():
         for id_, query in queries.items():
             if query.hits_at and metric.k not in query.hits_at:
