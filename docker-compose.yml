@@ -1,7 +1,7 @@
 # One Elasticsearch for local work, without security and so on loopback only: docker compose up --wait
 services:
   elasticsearch:
-    image: ${ELASTICSEARCH_IMAGE:-elasticsearch:8.19.21}
+    image: ${ELASTICSEARCH_IMAGE:-docker.elastic.co/elasticsearch/elasticsearch:8.19.21}
     environment:
       discovery.type: single-node
       xpack.security.enabled: "false"

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import inputs
-from timing import RANKCHECK, check_equal, in_turn, row
+from timing import RANKCHECK, check_equal, in_turn, measure, row
 
 from rankcheck import Cluster
 
@@ -31,6 +31,11 @@ def race(work, peer_name, commands, outputs, rounds):
     row(work, command, library, f"{peer_name}: {peer}", ", ".join(ratios))
 
 
+def warm_up(url, suite):
+    """The engine compiles each endpoint's code as it is used."""
+    measure([RANKCHECK, "run", suite, "--url", url, "--confirm"])
+
+
 def live_race(work, url, suite, metrics, rounds):
     outputs = [suite.with_name("command.json"), suite.with_name("library.json")]
     loops = metrics == TREC_FOUR
@@ -45,38 +50,41 @@ def live_race(work, url, suite, metrics, rounds):
     race(f"{work}, {'four metrics' if metrics[1:] else 'MRR'}", name, commands, outputs, rounds)
 
 
+def live_races(work, url, suite, shards, rounds):
+    work = work if shards == 1 else f"{work}, {shards} shards"
+    for metrics in [SERVERS_FOUR, ["mrr@10"], *([TREC_FOUR] if shards == 1 else [])]:
+        live_race(work, url, suite, metrics, rounds)
+
+
 def synthetic(folder, rounds, url):
-    documents = inputs.corpus(200_000)
-    for shards, queries, races in [(1, 7000, 3), (3, 7000, 1), (1, 50, 1)]:
-        index = f"rankcheck-bench-{shards}"
-        if queries > 50:
-            with Cluster(url) as cluster:
-                inputs.load(cluster, index, documents, inputs.TEXT, shards)
-        suite = inputs.write_suite(folder / "s.json", index, ["title", "body"], inputs.judgments(documents, queries))
-        for metrics in [SERVERS_FOUR, TREC_FOUR, ["mrr@10"]][:races]:
-            live_race(f"{queries:,} queries{', 3 shards' * (shards > 1)}", url, suite, metrics, rounds)
+    documents, index = inputs.corpus(200_000), "rankcheck-bench"
+    for shards in (3, 1):
+        with Cluster(url) as cluster:
+            inputs.load(cluster, index, documents, inputs.TEXT, shards)
+        suite = inputs.write_suite(folder / "s.json", index, ["title", "body"], inputs.judgments(documents, 7000))
+        warm_up(url, suite)
+        live_races("7,000 queries", url, suite, shards, rounds)
+    suite = inputs.write_suite(folder / "s.json", index, ["title", "body"], inputs.judgments(documents, 50))
+    live_race("50 queries", url, suite, SERVERS_FOUR, 3 * rounds)
 
 
 def movies(folder, rounds, url):
-    if not inputs.MOVIES.is_dir():
-        row("movies", "skipped: the collection is not in ../shared/data")
-        return
     documents, mappings, rows = inputs.movies()
-    with Cluster(url) as cluster:
-        inputs.load(cluster, "rankcheck-bench-movies", documents, mappings)
-    fields = ["title^2", "overview", "actors", "director"]
-    suite = inputs.write_suite(folder / "movies.json", "rankcheck-bench-movies", fields, rows)
-    for metrics in (SERVERS_FOUR, TREC_FOUR, ["mrr@10"]):
-        live_race("movies", url, suite, metrics, rounds)
+    for shards in (3, 1):
+        with Cluster(url) as cluster:
+            inputs.load(cluster, "rankcheck-bench", documents, mappings, shards)
+        suite = inputs.write_suite(folder / "movies.json", "rankcheck-bench", inputs.MOVIE_FIELDS, rows)
+        warm_up(url, suite)
+        live_races("films", url, suite, shards, rounds)
 
 
 def scale(folder, rounds, url):
     documents, commands = inputs.corpus(200_000), []
     with Cluster(url) as cluster:
-        inputs.load(cluster, "rankcheck-bench-1", documents, inputs.TEXT)
+        inputs.load(cluster, "rankcheck-bench", documents, inputs.TEXT)
     for queries in (100_000, 10_000):
         rows = inputs.judgments(documents, queries)
-        suite = inputs.write_suite(folder / f"{queries}.json", "rankcheck-bench-1", ["title", "body"], rows)
+        suite = inputs.write_suite(folder / f"{queries}.json", "rankcheck-bench", ["title", "body"], rows)
         commands.append([RANKCHECK, "run", suite, "--url", url, "-o", folder / "run.json"])
     large, small = in_turn(commands, rounds)
     row("100,000 queries", large, "", f"our own 10,000: {small}", f"{large.seconds / small.seconds:.1f} times as long")

@@ -8,6 +8,7 @@ from itertools import accumulate, islice
 from pathlib import Path
 
 MOVIES = Path(__file__).resolve().parents[2] / "shared" / "data" / "movies"
+MOVIE_FIELDS = ["title^2", "overview", "actors", "director"]
 TEXT = {"properties": {"title": {"type": "text"}, "body": {"type": "text"}}}
 
 

@@ -7,18 +7,25 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
+import explaining
 import goals
+import inputs
 from timing import row
 from verbs import verbs
 
 import rankcheck
 
-LIVE = {"synthetic": goals.synthetic, "movies": goals.movies, "scale": goals.scale}
+LIVE = {
+    "synthetic": goals.synthetic,
+    "movies": goals.movies,
+    "explaining": explaining.beside_a_run,
+    "scale": goals.scale,
+}
 LOCAL = {"offline": goals.offline, "start": goals.start, "verbs": verbs}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"of {', '.join(LIVE | LOCAL)}; default: all")
-parser.add_argument("--url", help="a throwaway engine that is already running; it gets indices rankcheck-bench-*")
+parser.add_argument("--url", help="a throwaway engine that is already running; it gets indices rankcheck-bench*")
 parser.add_argument("--rounds", type=int, default=3)
 options = parser.parse_args()
 if unknown := set(options.groups) - {*LIVE, *LOCAL}:
@@ -33,6 +40,9 @@ with ExitStack() as stack:
         if group in LOCAL:
             LOCAL[group](folder, options.rounds)
             continue
-        image = os.environ.get("ELASTICSEARCH_IMAGE", "elasticsearch:7.17.29")
+        if group in ("movies", "explaining") and not inputs.MOVIES.is_dir():
+            row(group, "skipped: the films are not in ../shared/data")
+            continue
+        image = os.environ.get("ELASTICSEARCH_IMAGE", "docker.elastic.co/elasticsearch/elasticsearch:7.17.29")
         url = url or stack.enter_context(rankcheck.sandbox(image, heap="2g")).url
         LIVE[group](folder, options.rounds, url)

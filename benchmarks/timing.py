@@ -30,12 +30,16 @@ class Measured(NamedTuple):
 
 
 def measure(command):
-    return Measured(*json.loads(subprocess.check_output([sys.executable, "-c", _MEASURE, *map(str, command)])))
+    return Measured(
+        *json.loads(
+            subprocess.check_output([sys.executable, "-c", _MEASURE, *map(str, command)], cwd=Path(__file__).parent)
+        )
+    )
 
 
 def in_turn(commands, rounds):
-    """The median of each, after a round that warms the engine and the disk cache."""
-    _, *samples = ([measure(command) for command in commands] for _ in range(rounds + 1))
+    """The median of each."""
+    samples = [[measure(command) for command in commands] for _ in range(rounds)]
     return [
         Measured(median(one.seconds for one in own), median(one.megabytes for one in own), own[-1].output)
         for own in zip(*samples, strict=True)

@@ -9,6 +9,7 @@ from operator import itemgetter
 
 import inputs
 import openpyxl
+from clicks import write_log
 from timing import RANKCHECK, in_turn, row
 
 from rankcheck import History, read_judgments, score
@@ -35,6 +36,13 @@ def write_judgments(folder, rows):
     book.save(folder / "j.xlsx")
 
 
+def write_logs(folder, rows):
+    """Twenty lines of a query log, and 100 impressions, for each query."""
+    (folder / "queries.log").write_text("".join(f"{text}\n" for _, text, _, _ in rows))
+    write_log(folder / "clicks.csv", 5 * len(rows))
+    (folder / "search.yaml").write_text("judgments: j.csv\n")
+
+
 def write_runs(folder, days):
     rng, cases = random.Random(4), read_judgments(folder / "j.csv")
     for name in ("a", "b"):
@@ -54,6 +62,13 @@ def jobs(folder):
     for kind in ("csv", "qrels", "ranklib", "json", "xlsx", "yaml"):
         path, call = folder / f"j.{kind}", "Suite.load" if kind == "yaml" else "read_judgments"
         found[f"`validate`, {kind}"] = ["validate", path], f"r.{call}({str(path)!r})"
+    log, clicks = folder / "queries.log", folder / "clicks.csv"
+    found["`validate`, a query log"] = ["validate", log], f"r.Suite(queries={str(log)!r})"
+    found["`clicks`"] = ["clicks", clicks, "--force", "-o", f"{out}.csv"], f"r.judgments_from_clicks({str(clicks)!r})"
+    found["`run --search`"] = (
+        ["run", folder / "search.yaml", "--search", "peers.service:search"],
+        f"r.evaluate(r.Suite.load({str(folder / 'search.yaml')!r}), search=lambda case: list(case.ratings))",
+    )
     found["`compare`"] = ["compare", a, b], f"r.compare({first}, {second})"
     for kind in ("html", "md", "xml", "csv", "prom", "trec"):
         found[f"`report`, {kind}"] = ["report", a, "-o", f"{out}.{kind}"], f"r.write_report({first}, '{out}.{kind}')"
@@ -73,7 +88,9 @@ def verbs(folder, rounds):
     documents, sized = inputs.corpus(20_000), []
     for queries in SIZES:
         (own := folder / f"verbs-{queries}").mkdir()
-        write_judgments(own, list(inputs.judgments(documents, queries)))
+        rows = list(inputs.judgments(documents, queries))
+        write_judgments(own, rows)
+        write_logs(own, rows)
         write_runs(own, days=365_000 // queries)
         sized.append(jobs(own))
     print()

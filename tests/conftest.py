@@ -7,7 +7,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 pytest_plugins = [
-    f"tests.support.{name}" for name in ("browser", "command", "engines", "needs", "public", "secured", "two_nodes")
+    f"tests.support.{name}"
+    for name in ("browser", "command", "engines", "needs", "proxy", "public", "secured", "two_nodes")
 ]
 
 settings.register_profile(
@@ -21,6 +22,7 @@ def pytest_configure(config):
     signal.signal(signal.SIGINT, signal.default_int_handler)
     config.addinivalue_line("markers", "integration: uses a real engine (set for any test with an engine fixture)")
     config.addinivalue_line("markers", "needs(*features): skipped where one is lacking; see support/needs.py")
+    config.addinivalue_line("markers", "slow: a long simulation that no engine changes; CI runs it on one")
     config.addinivalue_line("markers", "browser: drives Chromium; left out of `make test`")
 
 

@@ -1,20 +1,15 @@
-"""The examples in the README and the docs run as they are written, and their links lead somewhere."""
+"""The examples in the docs run as they are written, and all links lead somewhere."""
 
 import re
-import shlex
 import shutil
 
 import pytest
 
 from rankcheck import Suite
 from tests.support.catalogue import FIXTURES, load_catalogue
-
-ROOT = FIXTURES.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-
-
-def blocks(doc, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / doc).read_text(encoding="utf-8"), re.DOTALL)
+from tests.support.clicks import POSITIONS, simulate
+from tests.support.inner_pytest import run_pytest
+from tests.support.pages import PAGES, blocks
 
 
 @pytest.fixture
@@ -25,21 +20,34 @@ def clone(engine, make_index, tmp_path, monkeypatch):
     monkeypatch.setenv("ELASTICSEARCH_URL", engine.url)
 
 
-def test_the_readmes_commands(cli, clone):
-    lines = [line for block in blocks("README.md", "sh") for line in block.splitlines() if line.startswith("rankcheck")]
-    codes = [cli(*shlex.split(line, comments=True)[1:]).code for line in lines]
-    assert codes == [0, 0, 0, 1]
+# The last would start another engine. The others have tests of their own, below or in test_getting_started.py.
+NOT_RUN_HERE = ("README.md", "clicks.md", "pytest.md", "sandbox.md")
 
 
 @pytest.mark.parametrize(
-    "doc", ["README.md", "docs/library.md", "docs/offline.md", "docs/history.md", "docs/reports.md"]
+    "doc",
+    [page for page in PAGES if blocks(page, "python") and page.name not in NOT_RUN_HERE],
+    ids=lambda doc: doc.name,
 )
 def test_the_python_examples(clone, doc):
     for name in ("suite.yaml", "judgments.csv", "format-1/run.json"):
         shutil.copy(FIXTURES / name, ".")
-    assert blocks(doc, "python")
     for block in blocks(doc, "python"):
         exec(block, {})
+
+
+def test_the_clicks_example(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    simulate(1 / POSITIONS, skill=1, shuffle=0.3, queries=5).save(tmp_path / "log.csv")
+    names = {}
+    exec(blocks("docs/clicks.md", "python")[0], names)
+    assert len(names["suite"].cases) == 5
+
+
+def test_the_pytest_examples(clone, tmp_path):
+    (tmp_path / "test_search.py").write_text("\n".join(blocks("docs/pytest.md", "python")))
+    assert run_pytest(tmp_path, "--rankcheck-update").returncode == 0
+    assert (tmp_path / "baselines/test_search/test_search.json").is_file()
 
 
 def test_the_example_suite_loads(tmp_path):

@@ -15,7 +15,7 @@ spec:
           securityContext: {runAsNonRoot: true, runAsUser: 1000, fsGroup: 1000}
           containers:
             - name: rankcheck
-              image: registry.example.com/rankcheck:0.1.0
+              image: registry.example.com/rankcheck:0.2.0
               command: [rankcheck]
               args: [run, /suite/suite.yaml, --history, /data/history, -o, /data/latest.html, -o, /data/rankcheck.prom]
               envFrom:

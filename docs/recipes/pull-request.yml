@@ -9,7 +9,7 @@ jobs:
   gate:
     runs-on: ubuntu-latest
     env:
-      ELASTICSEARCH_IMAGE: elasticsearch:8.19.21
+      ELASTICSEARCH_IMAGE: docker.elastic.co/elasticsearch/elasticsearch:8.19.21
     steps:
       - uses: actions/checkout@v4
         with:

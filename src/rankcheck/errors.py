@@ -12,6 +12,9 @@ class InputError(RankcheckError, ValueError):
         super().__init__("\n".join(problems))
         self.problems = problems
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return self.__class__, self.problems
+
 
 class ClusterError(RankcheckError):
     """Nothing could be measured: the cluster is unreachable, refuses us, or lacks the target."""
@@ -27,3 +30,6 @@ class RefusedError(ClusterError):
     def __init__(self, message: str, status: int, type: str, reason: str) -> None:
         super().__init__(message)
         self.status, self.type, self.reason = status, type, reason
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return self.__class__, (str(self), self.status, self.type, self.reason)

@@ -3,11 +3,12 @@
 import gzip
 import os
 import shutil
+import tempfile
 import uuid
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from io import BufferedIOBase
+from io import BufferedIOBase, BufferedReader
 from pathlib import Path
 
 from rankcheck.errors import InputError
@@ -17,6 +18,7 @@ StrPath = str | os.PathLike[str]
 MAX_BYTES = 1 << 30
 _GZIP_MAGIC = b"\x1f\x8b"
 _BLOCK = 1 << 22
+_HELD_UNCHECKED = 1 << 26
 
 
 @contextmanager
@@ -36,13 +38,30 @@ def blocks(stream: BufferedIOBase, path: StrPath, limit: int, size: int = _BLOCK
     while block := stream.read(size):
         total += len(block)
         if total > limit:
-            raise InputError(f"{path}: holds more than the limit of {limit >> 20:,} MB. Split it.")
+            raise _too_large(path, limit)
         yield block
 
 
 def read_bytes(path: StrPath, limit: int = MAX_BYTES) -> bytes:
     with opened(path) as stream:
-        return b"".join(blocks(stream, path, limit))
+        return read_stream(stream, path, limit)
+
+
+def read_stream(stream: BufferedIOBase, path: StrPath, limit: int = MAX_BYTES, head: bytes = b"") -> bytes:
+    """`head` and the rest of the stream. Until its size is known to be within the limit, it is not held in memory."""
+    if isinstance(stream, BufferedReader) and stream.seekable() and (size := os.fstat(stream.fileno()).st_size):
+        if size > limit:
+            raise _too_large(path, limit)
+        return head + stream.read()
+    with tempfile.SpooledTemporaryFile(_HELD_UNCHECKED) as spool:
+        for block in blocks(stream, path, limit):
+            spool.write(block)
+        spool.seek(0)
+        return head + spool.read()
+
+
+def _too_large(path: StrPath, limit: int) -> InputError:
+    return InputError(f"{path}: holds more than the limit of {limit >> 20:,} MB. Split it.")
 
 
 def decode(data: bytes, path: StrPath) -> str:
@@ -58,11 +77,13 @@ def read_text(path: StrPath, limit: int = MAX_BYTES) -> str:
     return decode(read_bytes(path, limit), path)
 
 
-def write_atomically(path: StrPath, data: bytes) -> None:
+def write_atomically(path: StrPath, data: bytes | Iterable[bytes]) -> None:
     """Readers see the old file or the new one, never a part. Missing folders are made."""
+    parts = [data] if isinstance(data, bytes) else data
     try:
         if Path(path).exists() and not Path(path).is_file():
-            Path(path).write_bytes(data)  # a pipe or device must not be replaced
+            with Path(path).open("wb") as stream:  # a pipe or device must not be replaced
+                stream.writelines(parts)
             return
         target = Path(path).resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -71,7 +92,7 @@ def write_atomically(path: StrPath, data: bytes) -> None:
             with partial.open("xb") as stream:
                 if target.exists():
                     shutil.copymode(target, partial)
-                stream.write(data)
+                stream.writelines(parts)
                 stream.flush()
                 os.fsync(stream.fileno())
             partial.replace(target)

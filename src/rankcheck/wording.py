@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from itertools import islice
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_URL_CREDENTIALS = re.compile(r"(?<=://)\S*@|(?<=['\"])[\w.-]+:(?!//)[^\s'\"]*@(?=[a-zA-Z]|\d+\.)")
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
@@ -38,3 +39,7 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
 def printable(text: str) -> str:
     """One line in which control characters are spelt out, so that users' text cannot steer a terminal."""
     return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def without_credentials(message: str) -> str:
+    return _URL_CREDENTIALS.sub("", message)

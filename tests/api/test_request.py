@@ -9,7 +9,7 @@ from rankcheck import (
     RatedRequest,
     Template,
 )
-from rankcheck.api.mustache import missing_parameters
+from rankcheck.querydsl.mustache import missing_parameters
 
 TEA = {"query": {"match": {"title": "tea"}}}
 RATING = {"_index": "books", "_id": "7", "rating": 2}

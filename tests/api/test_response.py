@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from rankcheck import RankEvalRequest, RankEvalResponse, cross_check
-from rankcheck.api.causes import deepest_cause
+from rankcheck.api.errors import deepest_cause
 
 RECORDINGS = sorted((Path(__file__).parents[2] / "fixtures" / "responses").glob("*.json"))
 

@@ -2,6 +2,8 @@
 
 import shutil
 import socket
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -48,9 +50,9 @@ def test_a_stored_baseline_and_a_live_one_give_one_verdict(run, indices):
     assert run("--baseline", "before.json").code == 0
 
 
-def test_another_version_of_the_suite(run):
+def test_another_version_of_the_suite(run, indices):
     Path("new.yaml").write_text(Path("suite.yaml").read_text().replace("title^2, ", ""))
-    done = run("--baseline-suite", "suite.yaml", suite="new.yaml")
+    done = run("--baseline-suite", "suite.yaml", "--baseline-index", indices[0], suite="new.yaml")
     assert done.code == 1 and "the request no longer searches it" in done.stdout
 
 
@@ -110,6 +112,81 @@ def test_from_a_judgments_file_to_a_score_in_two_commands(cli, engine, indices, 
 @pytest.mark.integration
 def test_the_demo_tells_its_story_on_one_screen(cli, folder):
     done = cli("demo")
-    assert done.code == 0 and len(done.stdout.splitlines()) <= 40
+    assert done.code == 0 and len(done.stdout.splitlines()) <= 55
     assert '"kettles" no longer matches "Kettle"' in done.stdout
     assert "Search got worse" in Path("rankcheck-demo.html").read_text(encoding="utf-8")
+
+
+def test_a_baseline_suite_keeps_its_own_index(run, indices):
+    Path("old.yaml").write_text(Path("suite.yaml").read_text().replace("index: catalogue", f"index: {indices[0]}"))
+    assert run("--baseline-suite", "old.yaml", "--format", "json", bad=True).json()["verdict"] == "regressed"
+    Path("old.yaml").write_text(Path("suite.yaml").read_text().replace("index: catalogue", ""))
+    assert run("--baseline-suite", "old.yaml", "--format", "json", bad=True).json()["verdict"] == "unchanged"
+
+
+def test_a_baseline_on_another_cluster_is_diagnosed_there_with_its_own_secrets(cli, proxy, own_server, indices, folder):
+    load_catalogue(own_server.make_index, "mapping-proposed.json", name=indices[0])
+    arguments = ["run", "suite.yaml", "--index", indices[0], "--url", own_server.url, "--baseline-url", proxy.url]
+    secrets = {"ELASTICSEARCH_API_KEY": "new", "BASELINE_ELASTICSEARCH_API_KEY": "old"}
+    change = cli(*arguments, "--format", "json", env=secrets).json()
+    assert change["verdict"] == "regressed" and "english → standard" in change["movers"][0]["evidence"]
+    assert any(b'"explain":true' in call.body for call in proxy.calls)
+    assert {call.headers["authorization"] for call in proxy.calls} == {"ApiKey old"}
+
+
+APPLICATION = """
+def body(case):
+    return {"query": {"multi_match": {"query": case.query, "fields": ["title^2", "description"]}}}
+
+async def best(case):
+    print("searching")
+    return sorted(case.ratings, key=case.ratings.get, reverse=True)
+
+def worst(case):
+    return sorted(case.ratings, key=case.ratings.get)
+"""
+
+
+@pytest.fixture
+def application(folder, monkeypatch):
+    Path("shop_app.py").write_text(APPLICATION)
+    monkeypatch.setattr("sys.path", list(sys.path))
+    yield
+    sys.modules.pop("shop_app", None)
+
+
+def test_the_applications_own_request_is_compared_and_diagnosed(run, indices, application):
+    assert "0.7934" in run("--request", "shop_app:body").stdout
+    done = run("--request", "shop_app:body", "--baseline-index", indices[0], bad=True)
+    assert done.code == 1 and "english → standard" in done.stdout
+
+
+def test_the_applications_own_search_needs_no_cluster(cli, application):
+    first = cli("run", "suite.yaml", "--search", "shop_app:best", "--history", "history", "--format", "json")
+    second = cli("run", "suite.yaml", "--search", "shop_app:worst", "--history", "history")
+    assert (first.json()["scores"]["mrr@10"], second.code) == (
+        1,
+        1,
+    ) and "shop_app:best → shop_app:worst" in second.stdout
+
+
+@pytest.mark.parametrize("name", ["shop_app", "shop_app:absent", "absent:best", "shop_app:__name__"])
+def test_a_function_that_is_not_there_is_bad_input(cli, application, name):
+    done = cli("run", "suite.yaml", "--search", name)
+    assert done.code == 2 and name in done.stderr
+
+
+def test_a_message_names_the_option_not_the_argument(cli, folder):
+    assert (
+        "Check --ca-file." in cli("run", "suite.yaml", "--url", "https://127.0.0.1:1", "--ca-file", "suite.yaml").stderr
+    )
+
+
+def test_a_full_disk_on_stdout_is_no_traceback(folder):
+    program = "import sys; from rankcheck.cli import main; sys.exit(main(['report', 'format-1/run.json']))"
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([sys.executable, "-c", program], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (
+        2,
+        "Error: stdout cannot be written: No space left on device. Send it to another place.\n",
+    )

@@ -22,7 +22,7 @@ def searched(server, index, body, size=10):
     [
         {"aggs": {"top": {"max": {"field": "price"}}}, "highlight": {"fields": {"title": {}}}, "explain": True},
         {"suggest": {"s": {"text": "te", "term": {"field": "title"}}}, "profile": True, "timeout": "9s", "from": 0},
-        {"sort": [{"price": "desc"}], "_source": ["sku"], "size": 1, "track_total_hits": True},
+        {"sort": [{"price": "desc"}], "_source": ["sku"], "size": 30, "track_total_hits": True},
         {"collapse": {"field": "sku.keyword"}, "post_filter": {"range": {"price": {"gt": 1}}}},
         {"rescore": RESCORE},
         {"terminate_after": 2},

@@ -45,8 +45,8 @@ def test_a_cloud_id_names_its_endpoint():
     ("options", "message"),
     [
         ({"api_key": "s3cr3t\nmore"}, "API key"),
-        ({"ca_file": __file__}, "--ca-file"),
-        ({"client_cert": "absent.pem"}, "--client-cert"),
+        ({"ca_file": __file__}, "`ca_file=`"),
+        ({"client_cert": "absent.pem"}, "`client_cert=`"),
         ({"cloud_id": "x"}, "Keep one"),
     ],
 )
@@ -122,8 +122,8 @@ def test_a_key_with_only_read_on_the_alias_evaluates(secured_server, secured_sho
 def test_each_way_of_failing_to_get_in_says_what_to_fix(secured_server, secured_shop, no_backoff):
     url, ca = secured_server.url, {"ca_file": secured_server.ca_file}
     for cluster, mend in [
-        (Cluster(url), "--ca-file"),
-        (Cluster(url, **ca), "ELASTICSEARCH_API_KEY"),
+        (Cluster(url), "`ca_file=`"),
+        (Cluster(url, **ca), "`api_key=`"),
         (Cluster(url, basic_auth=("admin", "wrong-s3cr3t"), **ca), "does not accept the credentials"),
         (Cluster(url.replace("https", "http")), "https://"),
     ]:
@@ -146,7 +146,7 @@ def test_a_required_client_certificate(mutual_tls_server, documents, no_backoff)
         server.make_index(documents),
         {"basic_auth": (server.username, server.password), "ca_file": server.ca_file},
     )
-    with Cluster(server.url, **options) as cluster, pytest.raises(ClusterError, match="--client-cert"):
+    with Cluster(server.url, **options) as cluster, pytest.raises(ClusterError, match="`client_cert=`"):
         cluster.describe(index)
     with Cluster(server.url, client_cert=server.client_cert, client_key=server.client_key, **options) as cluster:
         assert cluster.describe(index).documents == 6

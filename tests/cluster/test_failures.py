@@ -7,7 +7,7 @@ import time
 import pytest
 
 from rankcheck import Cluster, ClusterError
-from rankcheck.cluster.client import Interrupted
+from rankcheck.runs.searcher import Interrupted
 
 
 def teas(number, **more):

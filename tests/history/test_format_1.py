@@ -26,6 +26,10 @@ def test_nothing_in_a_stored_run_is_lost(path):
     assert holds(json.loads(Run.load(path).to_json()), stored)
 
 
+def test_the_share_of_empty_queries_is_filled_in():
+    assert Run.load(FOLDER / "run.json").empty_share == 1 / 49
+
+
 def test_the_run_opens_and_renders(tmp_path):
     run = Run.load(FOLDER / "run.json")
     assert (round(run.scores["mrr@10"], 4), run.evaluated, run.total) == (0.7934, 48, 50)

@@ -6,7 +6,7 @@ import pytest
 import pytrec_eval
 
 from rankcheck import Case, InputError, score, to_trec
-from rankcheck.offline import results
+from rankcheck.inputs.results import formats as results
 
 JUDGMENTS = {"1": {"b": 1}, "2": {"c": 2}, "absent": {"a": 1}}
 TREC = "1 Q0 a 1 2.5 run\n1 Q0 b 2 1.5 run\n2 Q0 c 1 1 run\n"
@@ -97,3 +97,52 @@ def test_another_tool_orders_an_exported_run_as_we_do():
     run = score({"q": {"a": 1}}, {"q": ["z", "a", "m"]})
     exported = pytrec_eval.parse_run(to_trec(run).decode().splitlines())
     assert pytrec_eval.RelevanceEvaluator({"q": {"a": 1}}, {"recip_rank"}).evaluate(exported)["q"]["recip_rank"] == 0.5
+
+
+@pytest.mark.parametrize(
+    ("content", "finding"),
+    [
+        ("query_id,doc_id,rank,score\n1,b,1,0.1\n1,a,2,0.4\n2,c,1,0.2\n2,a,2,0.9", ["scores_rise"]),
+        ("query_id,doc_id,distance\n1,a,0.4\n1,b,0.1\n2,c,0.2", []),
+        ("qid,docid,docno,rank,score\n1,17,b,0,9.1\n2,5,c,0,2", []),
+        ("query_id;doc_id;score\n1;a;1,25\n1;b;1,5\n2;c;2,5", []),
+        (json.dumps({"hits": [{"qid": 1, "doc_id": "b", "rank": 1}, {"qid": 2, "doc_id": "c", "rank": 1}]}), []),
+        (json.dumps({1: [{"id": "a", "score": 1}, {"id": "b", "score": 2}], 2: [{"id": "c", "score": 1}]}), []),
+    ],
+    ids=["distances", "named distances", "docno", "decimal comma", "under a key", "by query"],
+)
+def test_a_table_of_results_is_read_as_it_is_meant(tmp_path, content, finding):
+    (tmp_path / "results").write_text(content)
+    run = score({"1": {"a": 0, "b": 1}, "2": {"a": 0, "c": 1}}, tmp_path / "results")
+    assert (run.scores["mrr@10"], [one.code for one in run.findings]) == (1, finding)
+
+
+def test_a_rank_and_a_score_that_disagree_are_asked_about(cli, tmp_path):
+    (qrels := tmp_path / "qrels").write_text("1 0 b 1")
+    (hits := tmp_path / "hits").write_text("query_id,ref,rank,score\n1,a,1,5\n1,b,2,9\n1,c,3,1")
+    command = ["score", qrels, hits, "--format", "json", "--column", "document=ref"]
+    assert "--column rank=rank or --column score=score" in cli(*command).stderr
+    assert [cli(*command, "--column", f"{by}={by}").json()["scores"]["mrr@10"] for by in ("rank", "score")] == [0.5, 1]
+    assert "no table that was read has" in cli(*command, "--column", "rank=rank", "--column", "grade=x").stderr
+
+
+def test_distances_in_a_trec_file_get_a_finding(tmp_path):
+    (tmp_path / "results").write_text("1 Q0 b 1 0.1 run\n1 Q0 a 2 0.4 run\n2 Q0 c 1 1 run\n")
+    assert score(JUDGMENTS, tmp_path / "results").findings[0].code == "scores_rise"
+
+
+@pytest.mark.parametrize("block", [len(TREC), 65536])
+def test_two_runs_in_one_file_are_refused(tmp_path, monkeypatch, block):
+    monkeypatch.setattr(results, "_BLOCK", block)
+    (tmp_path / "results").write_text(TREC + "1 Q0 x 1 90 dense\n")
+    with pytest.raises(InputError, match='line 4: there are two run tags, "run" and "dense"'):
+        score(JUDGMENTS, tmp_path / "results")
+
+
+@pytest.mark.parametrize(
+    ("high", "low"), [("2.5", "-0.25"), (".5", "0.25"), ("3", "2.5"), ("1.5e1", "09.5"), ("+2.", "1.0")]
+)
+def test_scores_are_read_however_they_are_spelt(tmp_path, high, low):
+    (tmp_path / "run").write_text(f"q Q0 best 1 {high} tag\nq Q0 worst 2 {low} tag\n")
+    query = score({"q": ["best"]}, tmp_path / "run").queries["q"]
+    assert (query.hits, query.hit_scores) == (["best", "worst"], [float(high), float(low)])

@@ -11,15 +11,16 @@ from prometheus_client.parser import text_string_to_metric_families
 from rankcheck import History, InputError, Run, compare, render_report, write_report
 from rankcheck.report.formats import FORMATS
 from rankcheck.report.plain_words import meaning
-from rankcheck.scoring.metrics import FORMULAS
-from rankcheck.suite.model import Case, Yardstick
-from rankcheck.tally import query_result, tally
-from tests.support.making import FAILED, NASTY, make_run, yardstick
+from rankcheck.runs.rankings import Ranking, Rankings
+from rankcheck.runs.scoring import score_rankings
+from rankcheck.scoring.metrics import DEFINITIONS
+from rankcheck.suite.model import Case, QuerySet
+from tests.support.making import FAILED, NASTY, make_run, query_set
 
 
 def unjudged_run():
     case = Case(id="q")
-    return tally(Yardstick(cases=[case]), {"q": query_result(case, [], [])})
+    return score_rankings(QuerySet(cases=[case]), Rankings({"q": Ranking([], [])}))
 
 
 def history(folder, *runs):
@@ -32,7 +33,7 @@ def history(folder, *runs):
 SOURCES = {
     "run": lambda _: make_run([1, 2, None]),
     "unjudged": lambda _: unjudged_run(),
-    "unmeasured": lambda _: tally(yardstick(2), {}, error="down"),
+    "unmeasured": lambda _: score_rankings(query_set(2), Rankings(error="down")),
     "all failed": lambda _: make_run([FAILED]),
     "comparison": lambda _: compare(make_run([1, 2, 1]), make_run([2, FAILED])),
     "one run of history": lambda folder: history(folder, make_run([1])),
@@ -71,7 +72,7 @@ def test_trec_has_the_candidates_hits():
 
 
 def test_every_metric_is_put_in_plain_words():
-    assert all(meaning(f"{name}@5") for name in FORMULAS)
+    assert all(meaning(f"{name}@5") for name in DEFINITIONS)
 
 
 def test_markdown_stays_short():

@@ -4,7 +4,7 @@ import pytest
 
 from rankcheck import ClusterError, History, InputError, Run, compare
 from rankcheck.cli.output import Output
-from tests.support.making import FAILED, make_run, yardstick
+from tests.support.making import FAILED, make_run, query_set
 
 FLOOR = {"at_least": {"mrr@10": 0.9}}
 STATUS_FILES = {
@@ -81,7 +81,7 @@ def test_a_bad_output_is_refused_and_nothing_is_touched(name, cause, tmp_path):
 
 def test_an_unreachable_cluster_leaves_outputs_that_say_so(green, tmp_path, capsys):
     history = History(tmp_path / "history")
-    with pytest.raises(ClusterError), green.guard(yardstick(2), history):
+    with pytest.raises(ClusterError), green.guard(query_set(2), history):
         raise ClusterError("The cluster is down.")
     assert_none_is_green(tmp_path)
     assert Run.load(tmp_path / "a.json").error == "The cluster is down."

@@ -1,30 +1,8 @@
 """The HTML report in a real browser."""
 
-import pytest
-
-from rankcheck import History, compare, write_report
+from rankcheck import History, compare
+from tests.report.examples import listed
 from tests.support.making import FAILED, NASTY, make_run
-
-
-@pytest.fixture
-def show(page, tmp_path):
-    """Opens a report. Afterwards, the page must have made no request and logged no error."""
-    requests, errors = [], []
-    page.on("request", lambda request: requests.append(request.url))
-    page.on("pageerror", lambda error: errors.append(error))
-    page.on("console", lambda message: errors.append(message.text))
-    path = tmp_path / "report.html"
-
-    def show(source):
-        write_report(source, path)
-        page.goto(path.as_uri())
-
-    yield show
-    assert (set(requests), errors) == ({path.as_uri()}, [])
-
-
-def listed(page):
-    return page.locator(".opener").all_inner_texts()
 
 
 def three_kinds(folder, **keys):
@@ -39,6 +17,7 @@ def test_the_verdict_comes_first_in_words(page, show):
     show(compare(make_run([1, 1, 1, 1]), make_run([1, 2, 2, None])))
     assert page.inner_text("h1") == "Search got worse"
     assert "relevant for 1 of 4 queries (25%), down from 4" in page.inner_text(".verdict")
+    assert "top 10 is relevant for 3 of 4 queries (75%), down from 4" in page.inner_text(".verdict")
     assert page.get_by_role("img", name="Rank 2: 2 queries, before 0").is_visible()
 
 
@@ -66,7 +45,17 @@ def test_a_row_opens_by_keyboard_to_both_rankings_and_the_diagnosis(page, show):
             break
     page.keyboard.press("Enter")
     before, after = page.locator(".sides > div").all()
-    assert before.locator(".hit").inner_text().split() == ["1", "The", "right", "thing", "good", "✓", "grade", "2"]
+    assert before.locator(".hit").inner_text().split() == [
+        "1",
+        "The",
+        "right",
+        "thing",
+        "good",
+        "moved",
+        "✓",
+        "grade",
+        "2",
+    ]
     assert "The wrong thing" in after.locator(".hit").first.inner_text()
     assert before.bounding_box()["y"] == after.bounding_box()["y"]
     assert "title no longer matches" in page.inner_text(".opened")

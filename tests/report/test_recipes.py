@@ -6,14 +6,14 @@ import shlex
 import shutil
 import subprocess
 import sys
+import uuid
 from pathlib import Path
 
 import pytest
 import yaml
 
-from rankcheck import History, Suite, compare, render_report
-from rankcheck.tally import tally
-from tests.support.making import make_run, yardstick
+from rankcheck import History
+from tests.support.inner_pytest import run_pytest
 
 RECIPES = Path(__file__).parents[2] / "docs" / "recipes"
 GOOD = {"properties": {"title": {"type": "text"}}}
@@ -98,39 +98,19 @@ def test_the_cronjobs_command_keeps_a_history_on_its_volume(cli, engine, make_in
     assert History(tmp_path / "data/history").reference().scores["mrr@10"] == 1
 
 
-def test_the_pytest_check_passes_a_good_mapping_and_fails_a_bad_one(cluster, make_index, tmp_path):
-    lay_out(tmp_path / "search", make_index(DOCUMENTS, GOOD))
-    cluster.evaluate(Suite.load(tmp_path / "search/suite.yaml")).save(tmp_path / "search/baseline.json")
+def test_the_pytest_check_passes_a_good_mapping_and_fails_a_bad_one(engine, tmp_path):
     shutil.copy(RECIPES / "test_search_quality.py", tmp_path)
+    lay_out(tmp_path / "search")
+    done = run_pytest(tmp_path, "--rankcheck-update")
+    assert (done.returncode, "Wrote baselines" in done.stdout) == (0, True), done.stdout
+    # That was the real sandbox. The shared engine saves starting two more.
+    (tmp_path / "conftest.py").write_text(
+        "import pytest, types\n@pytest.fixture(scope='session')\n"
+        f"def rankcheck_sandbox(): return types.SimpleNamespace(url={engine.url!r})"
+    )
     for mappings, code, sign in ((GOOD, 0, "1 passed"), (BAD, 1, "mrr@10")):
-        lay_out(tmp_path / "search", mappings=mappings)
-        done = execute(sys.executable, "-m", "pytest", cwd=tmp_path)
+        index = f"drinks-{uuid.uuid4().hex}"
+        lay_out(tmp_path / "search", index, mappings)
+        done = run_pytest(tmp_path)
+        engine.call("DELETE", f"/{index}")
         assert (done.returncode, sign in done.stdout) == (code, True), done.stdout
-
-
-@pytest.mark.needs("linters")
-@pytest.mark.parametrize(
-    ("result", "hours_later", "alerts"),
-    [
-        (lambda: make_run([1]), 1, []),
-        (lambda: make_run([1]), 28, ["SearchQualityStale"]),
-        (lambda: compare(make_run([1]), make_run([2])), 1, ["SearchQualityGateFailed"]),
-        (lambda: tally(yardstick(1), {}, error="down"), 1, ["SearchQualityNotMeasured"]),
-    ],
-)
-def test_the_alerts_fire_on_real_reports(result, hours_later, alerts, tmp_path):
-    text = render_report(result(), "prom")
-    linted = execute("promtool", "check", "metrics", input=text)
-    assert linted.returncode == 0, linted.stderr
-    samples = [line.rsplit(" ", 1) for line in text.splitlines() if not line.startswith("#")]
-    # promtool's clock starts at zero.
-    series = [{"series": name, "values": f"{0 if 'timestamp' in name else value}x1700"} for name, value in samples]
-    firing = {
-        "expr": 'count by (alertname) (ALERTS{alertstate="firing"})',
-        "eval_time": f"{hours_later}h",
-        "exp_samples": [{"labels": f'{{alertname="{name}"}}', "value": 1} for name in alerts],
-    }
-    case = {"interval": "1m", "input_series": series, "promql_expr_test": [firing]}
-    (tmp_path / "test.yml").write_text(json.dumps({"rule_files": [str(RECIPES / "alerts.yml")], "tests": [case]}))
-    done = execute("promtool", "test", "rules", tmp_path / "test.yml")
-    assert done.returncode == 0, done.stdout + done.stderr

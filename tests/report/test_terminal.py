@@ -63,3 +63,7 @@ def test_an_ascii_terminal_gets_a_summary_without_heavy_imports(tmp_path):
 
 def test_only_all_is_a_hundred_percent():
     assert list(map(numbers.percent, [0, 0.0001, 0.9999, 1])) == ["0%", "1%", "99%", "100%"]
+
+
+def test_a_share_that_is_not_known_does_not_read_as_zero():
+    assert numbers.percent(None) == "?"

@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 
 from rankcheck import InputError, mean_reciprocal_rank
 from rankcheck.scoring.formulas import judge
-from rankcheck.scoring.metrics import FORMULAS, Metric, Scale
+from rankcheck.scoring.metrics import DEFINITIONS, GradeScale, Metric
 
 
 def score(name, hits, grades, **scale):
-    return Metric.parse(name).score(judge(hits, grades), grades.values(), Scale(**scale))
+    return Metric.parse(name).score(judge(hits, grades), grades.values(), GradeScale(**scale))
 
 
 def test_known_means():
@@ -90,7 +90,7 @@ def test_a_repeated_hit_fills_its_rank_and_earns_once():
     assert score("map@3", ["a", "a", "b"], grades) == pytest.approx((1 + 2 / 3) / 2)
 
 
-@pytest.mark.parametrize("name", FORMULAS)
+@pytest.mark.parametrize("name", DEFINITIONS)
 def test_no_hits_score_zero_and_the_name_parses_back(name):
     assert score(f"{name}@7", [], {"a": 1}) == 0
     assert str(Metric.parse(f" {name.upper()}@7")) == f"{name}@7"

@@ -21,11 +21,11 @@ SIGNS_CERTIFICATES = x509.KeyUsage(
 )
 
 
-def write_certificates(folder):
+def write_certificates(folder, states_key_usage=True):
     """Write NAME.crt and NAME.key for `ca`, `server` and `client`. The server's is valid for 127.0.0.1 alone."""
     keys = {name: rsa.generate_private_key(65537, 2048) for name in ("ca", "server", "client")}
     extensions = {
-        "ca": [x509.BasicConstraints(ca=True, path_length=None), SIGNS_CERTIFICATES],
+        "ca": [x509.BasicConstraints(ca=True, path_length=None), *[SIGNS_CERTIFICATES][:states_key_usage]],
         "server": [x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])],
         "client": [],
     }

@@ -1,8 +1,9 @@
-"""Runs with chosen ranks, scored by the real tally."""
+"""Runs with chosen ranks, scored by the real scoring."""
 
-from rankcheck.run import Failure, Target
-from rankcheck.suite.model import Case, Yardstick
-from rankcheck.tally import query_result, tally
+from rankcheck.runs.rankings import Failure, Ranking, Rankings
+from rankcheck.runs.scoring import score_rankings
+from rankcheck.runs.target import Target
+from rankcheck.suite.model import Case, QuerySet
 
 FAILED = "failed"
 NASTY = (
@@ -10,7 +11,7 @@ NASTY = (
 )
 
 
-def yardstick(queries, name="shop", text=None, expect=None, **keys):
+def query_set(queries, name="shop", text=None, expect=None, **keys):
     cases = [
         Case(
             id=f"q{number}",
@@ -21,18 +22,20 @@ def yardstick(queries, name="shop", text=None, expect=None, **keys):
         )
         for number in range(queries)
     ]
-    return Yardstick(name=name, cases=cases, **keys)
+    return QuerySet(name=name, cases=cases, **keys)
 
 
 def make_run(ranks, text=None, target=None, **keys):
     """Each of `ranks` is where the one relevant document is found: a rank, None or FAILED."""
-    suite = yardstick(len(ranks), text=text, **keys)
+    suite = query_set(len(ranks), text=text, **keys)
     queries, failures = {}, {}
     for case, rank in zip(suite.cases, ranks, strict=True):
         if rank == FAILED:
             failures[case.id] = Failure(type="parse_exception", reason=text or f"cannot parse {case.id}")
         else:
             hits = ["bad"] if rank is None else [*(f"other{above}" for above in range(rank - 1)), "good"]
-            queries[case.id] = query_result(case, hits, [None] * len(hits))
+            queries[case.id] = Ranking(hits, [None] * len(hits))
     documents = {"good": {"title": text or "The right thing"}, "bad": {"title": "The wrong thing"}}
-    return tally(suite, queries, failures=failures, documents=documents, target=target or Target(name="products"))
+    return score_rankings(
+        suite, Rankings(queries, failures, documents=documents, target=target or Target(name="products"))
+    )

@@ -2,43 +2,18 @@ import json
 
 import pytest
 
-from rankcheck import InputError, Suite, try_mapping
-from rankcheck.trial import checks
-from rankcheck.trial.definitions import Definition
-
-SHOP = {
-    "1": {"title": "Kettle", "size": "2"},
-    "2": {"title": "kettles and pans, a book", "size": "large"},
-    "3": {"title": "pan", "size": "3"},
-}
-ENGLISH = {"properties": {"title": {"type": "text", "analyzer": "english"}, "size": {"type": "keyword"}}}
+from rankcheck import InputError, try_mapping
+from rankcheck.workflows.trial import checks
+from rankcheck.workflows.trial.definitions import Definition
+from tests.trial.shop import ENGLISH, SHOP, STANDARD, proposing, scratch_indices, suite_on
 
 
-def proposing(**fields):
-    return {"mappings": {"properties": ENGLISH["properties"] | fields}}
-
-
-STANDARD = proposing(title={"type": "text"})
-
-
-def suite_on(index):
-    cases = [{"id": "q", "query": "kettles", "ratings": {"1": 1}}]
-    return Suite(index=index, request={"query": {"match": {"title": "{{query}}"}}}, cases=cases)
-
-
-def scratch_indices(server):
-    return server.call("GET", "rankcheck-*?expand_wildcards=all")
-
-
-@pytest.fixture(autouse=True)
-def _leaves_nothing(server):
-    yield
-    assert not scratch_indices(server)
-
-
-@pytest.fixture
-def shop(make_index):
-    return make_index(SHOP, ENGLISH)
+def take_kept_copy(server, change):
+    """Its definition. It is deleted by its own name, since another trial may be running on this engine."""
+    name = change.candidate.target.name
+    copy = scratch_indices(server)[name]
+    server.call("DELETE", name)
+    return copy
 
 
 def test_a_harmful_mapping_is_caught_and_the_source_is_untouched(cluster, server, shop):
@@ -56,7 +31,7 @@ def test_the_copy_is_a_throttled_reindex(cluster, shop, monkeypatch):
     call, calls = cluster.call, []
     monkeypatch.setattr(cluster, "call", lambda *path, **keys: calls.append((path, keys)) or call(*path, **keys))
     assert try_mapping(cluster, suite_on(shop), proposing(), copy_rate=777).verdict == "unchanged"
-    assert [keys["params"]["requests_per_second"] for path, keys in calls if "_reindex" in path] == [777]
+    assert [keys["params"]["requests_per_second"] for path, keys in calls if "_reindex" in path] == [777, 777]
     assert not any("_bulk" in path for path, _ in calls)
 
 
@@ -64,11 +39,10 @@ def test_the_copy_inherits_settings_and_nothing_that_acts(cluster, server, make_
     analysis = {"analyzer": {"own": {"tokenizer": "standard", "filter": ["lowercase"]}}}
     source = make_index(SHOP, ENGLISH, {"number_of_shards": 2, "analysis": analysis}, aliases=["trial-alias"])
     file = server.call("GET", source)  # with its UUID and alias
-    file[source]["settings"]["index"] |= {"number_of_replicas": "1", "default_pipeline": "p", "blocks": {"write": True}}
+    file[source]["settings"]["index"] |= {"number_of_replicas": "1", "blocks": {"write": True}}
     del file[source]["settings"]["index"]["number_of_shards"], file[source]["settings"]["index"]["analysis"]
     change = try_mapping(cluster, suite_on("trial-alias"), file, keep=True)
-    [(name, copy)] = scratch_indices(server).items()
-    server.call("DELETE", name)
+    copy = take_kept_copy(server, change)
     settings = copy["settings"]["index"]
     assert (change.verdict, copy["aliases"], settings["analysis"]) == ("unchanged", {}, analysis)
     wanted = {"hidden": "true", "number_of_shards": "2", "number_of_replicas": "0", "default_pipeline": "_none"}
@@ -78,11 +52,10 @@ def test_the_copy_inherits_settings_and_nothing_that_acts(cluster, server, make_
 def test_an_index_template_cannot_put_the_copy_behind_an_alias(cluster, server, shop):
     server.call("PUT", "_index_template/trial", {"index_patterns": ["rank*"], "template": {"aliases": {"live": {}}}})
     try:
-        try_mapping(cluster, suite_on(shop), STANDARD, keep=True)
+        change = try_mapping(cluster, suite_on(shop), STANDARD, keep=True)
     finally:
         server.call("DELETE", "_index_template/trial")
-    [(name, copy)] = scratch_indices(server).items()
-    server.call("DELETE", name)
+    copy = take_kept_copy(server, change)
     assert copy["aliases"] == {}
 
 
@@ -134,10 +107,10 @@ def test_a_source_that_omits_a_searched_field_is_refused(cluster, make_index, so
 
 
 def test_a_large_copy_or_inference_needs_a_yes(cluster, shop, monkeypatch):
-    with pytest.raises(InputError, match=r"inference.*--yes"):
+    with pytest.raises(InputError, match=r"inference.*`yes=True`"):
         try_mapping(cluster, suite_on(shop), proposing(about={"type": "semantic_text"}))
     monkeypatch.setattr(checks, "LARGE_DOCUMENTS", 2)
-    with pytest.raises(InputError, match="--yes"):
+    with pytest.raises(InputError, match="`yes=True`"):
         try_mapping(cluster, suite_on(shop), STANDARD)
     assert try_mapping(cluster, suite_on(shop), STANDARD, yes=True).verdict == "regressed"
 

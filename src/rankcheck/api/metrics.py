@@ -11,7 +11,7 @@ class WireModel(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, populate_by_name=True, defer_build=True)
 
 
-class ServerMetric(WireModel):
+class _Metric(WireModel):
     key: ClassVar[str]
 
     k: int = Field(default=10, ge=1)
@@ -20,7 +20,7 @@ class ServerMetric(WireModel):
         return {self.key: self.model_dump(exclude_none=True)}
 
 
-class BinaryMetric(ServerMetric):
+class BinaryMetric(_Metric):
     """A document is relevant when it is rated at or above the threshold."""
 
     relevant_rating_threshold: int = Field(default=1, ge=0)
@@ -46,7 +46,7 @@ class Recall(BinaryMetric):
     key = "recall"
 
 
-class DiscountedCumulativeGain(ServerMetric):
+class DiscountedCumulativeGain(_Metric):
     """The sum of (2^rating - 1) / log2(rank + 1); with `normalize`, over that of the best list of the same length."""
 
     key = "dcg"
@@ -55,7 +55,7 @@ class DiscountedCumulativeGain(ServerMetric):
     unknown_doc_rating: int | None = None
 
 
-class ExpectedReciprocalRank(ServerMetric):
+class ExpectedReciprocalRank(_Metric):
     """The expected 1 / rank at which a reader stops, satisfied with chance (2^rating - 1) / 2^maximum_relevance."""
 
     key = "expected_reciprocal_rank"

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from typing import Any, Literal, Self, TypeVar
 
 from pydantic import (
@@ -13,10 +13,11 @@ from pydantic import (
     field_validator,
     model_validator,
 )
+from pydantic_core import to_json
 
-from rankcheck.api.bodies import FORBIDDEN_KEYS, body_problem
 from rankcheck.api.metrics import METRIC_BY_KEY, AnyMetric, MeanReciprocalRank, WireModel
-from rankcheck.api.mustache import missing_parameters, template_text
+from rankcheck.querydsl.bodies import FORBIDDEN_KEYS, body_problem
+from rankcheck.querydsl.mustache import missing_parameters, template_text
 from rankcheck.wording import quoted
 
 SearchType = Literal["query_then_fetch", "dfs_query_then_fetch"]
@@ -27,8 +28,8 @@ _NO_STORED_FIELDS = re.compile(r'"stored_fields"\s*:\s*\[?\s*"_none_"')
 T = TypeVar("T", bound=Hashable)
 
 
-def _repeated(items: Iterable[T]) -> T | None:
-    return next((item for item, times in Counter(items).items() if times > 1), None)
+def _repeated(items: list[T]) -> T | None:
+    return None if len(set(items)) == len(items) else Counter(items).most_common(1)[0][0]
 
 
 class RatedDocument(WireModel):
@@ -77,7 +78,7 @@ class RatedRequest(WireModel):
         return self
 
     def _problem(self) -> str | None:
-        if twice := _repeated((rating.index, rating.id) for rating in self.ratings):
+        if twice := _repeated([(rating.index, rating.id) for rating in self.ratings]):
             return f"document {quoted(twice[1])} is rated twice. Keep one."
         if (self.request is None) == (self.template_id is None):
             return "give either request or template_id."
@@ -148,7 +149,7 @@ class RankEvalRequest(WireModel):
     @model_validator(mode="after")
     def _check(self) -> Self:
         for kind, items in (("request", self.requests), ("template", self.templates)):
-            if twice := _repeated(item.id for item in items):
+            if twice := _repeated([item.id for item in items]):
                 raise ValueError(f"{kind} id {quoted(twice)} is used twice, and the server would keep one. Rename one.")
         sources = {template.id: template_text(template.source or "") for template in self.templates}
         for item in self.requests:
@@ -161,13 +162,20 @@ class RankEvalRequest(WireModel):
         return self
 
     def to_body(self) -> dict[str, Any]:
-        body = self.model_dump(
-            mode="json", include={"requests", "max_concurrent_searches"}, by_alias=True, exclude_none=True
-        )
-        body["metric"] = self.metric.to_body()
+        return self.model_dump(mode="json", include={"requests"}, by_alias=True, exclude_none=True) | self._options()
+
+    def to_json(self) -> bytes:
+        """`to_body()` as JSON, without building it in Python first."""
+        requests = self.__pydantic_serializer__.to_json(self, include={"requests"}, by_alias=True, exclude_none=True)
+        return requests.removesuffix(b"}") + b"," + to_json(self._options()).removeprefix(b"{")
+
+    def _options(self) -> dict[str, Any]:
+        options: dict[str, Any] = {"metric": self.metric.to_body()}
         if self.templates:
-            body["templates"] = [template.to_body() for template in self.templates]
-        return body
+            options["templates"] = [template.to_body() for template in self.templates]
+        if self.max_concurrent_searches:
+            options["max_concurrent_searches"] = self.max_concurrent_searches
+        return options
 
     def to_params(self) -> dict[str, str]:
         options = self.model_dump(include=_URL_OPTIONS, exclude_none=True)

@@ -1,11 +1,11 @@
 """A `_rank_eval` response. Keys that we don't know are kept."""
 
 import math
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from rankcheck.api.causes import deepest_cause
+from rankcheck.api.errors import deepest_cause
 
 # The server writes "NaN" when there is nothing to average.
 Score = Annotated[float | None, AfterValidator(lambda score: None if score is None or math.isnan(score) else score)]
@@ -21,7 +21,8 @@ class DocumentKey(_Answer):
 
 
 class Hit(DocumentKey):
-    score: Score = Field(default=None, alias="_score")
+    score: float | None = Field(default=None, alias="_score")
+    sort: list[Any] | None = None
     source: dict[str, Any] | None = Field(default=None, alias="_source")
 
 
@@ -68,8 +69,8 @@ class MetricDetails(_Answer):
 
 class QueryDetails(_Answer):
     metric_score: Score
-    hits: list[RatedHit] = []
-    unrated_docs: list[DocumentKey] = []
+    hits: list[RatedHit] = Field(default_factory=list)
+    unrated_docs: list[DocumentKey] = Field(default_factory=list)
     metric_details: MetricDetails = Field(default_factory=MetricDetails)
 
 
@@ -96,6 +97,11 @@ class RankEvalResponse(_Answer):
     metric_score: Score
     details: dict[str, QueryDetails] = {}
     failures: dict[str, QueryFailure] = {}
+
+    @classmethod
+    def model_validate(cls, obj: Any, **options: Any) -> Self:
+        """Takes the answer's JSON as a dict, or the Elasticsearch client's response, which holds it as `body`."""
+        return super().model_validate(getattr(obj, "body", obj), **options)
 
     @property
     def evaluated(self) -> int:

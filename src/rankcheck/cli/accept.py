@@ -4,6 +4,7 @@ from pathlib import Path
 
 from rankcheck.cli import exits
 from rankcheck.cli.messages import say
+from rankcheck.wording import count
 
 
 def command(history: Path, run: Path | None = None, /) -> int:
@@ -16,12 +17,13 @@ def command(history: Path, run: Path | None = None, /) -> int:
     run
         A complete run's JSON file. Default: the history's latest complete run.
     """
-    from rankcheck.history import History
     from rankcheck.report import numbers
+    from rankcheck.workflows.history import History
 
     accepted = History(history).accept(run)
     scores = ", ".join(f"{name} {numbers.score(score)}" for name, score in accepted.scores.items())
-    print(f"The reference is now the run of {numbers.moment(accepted.created)}: {scores}.")
+    measured = scores if accepted.evaluated else f"{count(accepted.total, 'query')} with no judgments"
+    print(f"The reference is now the run of {numbers.moment(accepted.created)}: {measured}.")
     for broken in accepted.broken_rules:
         say(f"Still failing, since this rule needs no reference: {broken.message}")
     return exits.FINE

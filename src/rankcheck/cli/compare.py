@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from rankcheck.cli.options import Metrics
-from rankcheck.cli.output import Output
+from rankcheck.cli.output import OutputWithSheet
 
 
 def command(
@@ -13,7 +13,7 @@ def command(
     *,
     metric: Metrics = (),
     suite: Path | None = None,
-    output: Output = Output(),
+    output: OutputWithSheet = OutputWithSheet(),
 ) -> int:
     """Compare two stored runs. No cluster is needed.
 
@@ -24,14 +24,16 @@ def command(
     candidate
         The run from after it. Its judgments, metrics and gate apply to both.
     suite
-        A suite whose gate replaces the candidate's.
+        A suite whose judgments and gate replace the candidate's.
     """
-    from rankcheck.regression.compare import compare
-    from rankcheck.run import Run
+    from rankcheck.runs.run import Run
     from rankcheck.suite.model import Suite
+    from rankcheck.workflows.compare import compare
 
     output.check(baseline, candidate, suite)
     with output.guard():
-        gate = Suite.load(suite).gate if suite else None
-        change = compare(Run.load(baseline), Run.load(candidate), metrics=metric, gate=gate)
+        loaded = Suite.load(suite) if suite else None
+        if loaded:
+            output.check(*loaded.files)
+        change = compare(Run.load(baseline), Run.load(candidate), metrics=metric, suite=loaded)
     return output.publish(change)

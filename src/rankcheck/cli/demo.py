@@ -9,7 +9,7 @@ from rankcheck.cli.output import Output
 
 def command(*, output: Output = Output()) -> int:
     """Start a throwaway engine, break a mapping, and catch and explain it. Writes rankcheck-demo.html."""
-    from rankcheck.demo import demo
+    from rankcheck.workflows.demo import demo
 
     output = replace(output, output=output.output or (Path("rankcheck-demo.html"),))
     output.check()

@@ -8,29 +8,31 @@ from cyclopts import Parameter
 from rankcheck.cli import exits
 from rankcheck.cli.connection import Connection
 from rankcheck.cli.messages import say
-from rankcheck.cli.options import Labels, parse_labels
+from rankcheck.cli.options import Columns, Labels, Weight, read_options
 from rankcheck.wording import count
 
 
 def command(
-    judgments: Path,
+    file: Path,
     /,
     *,
     index: str,
     request: Path | None = None,
     queries: Path | None = None,
     label: Labels = (),
+    column: Columns = (),
+    weight: Weight = None,
     output: Annotated[Path, Parameter(name=["--output", "-o"])] = Path("suite.yaml"),
     schema: bool = False,
     force: bool = False,
     connection: Connection = Connection(),
 ) -> int:
-    """Write a working suite from a judgments file and the index's mapping.
+    """Write a working suite from judgments or queries, and the index's mapping.
 
     Parameters
     ----------
-    judgments
-        A judgments file in any known format.
+    file
+        Judgments in any known format, or a list or log of queries.
     index
         The index, alias or data stream to search.
     request
@@ -44,16 +46,17 @@ def command(
     force
         Replace the suite file if it exists.
     """
-    from rankcheck.starter import Starter
+    from rankcheck.inputs.scaffold import Scaffold
+    from rankcheck.inputs.validation import column_lines
 
-    starter = Starter(output, judgments, queries=queries, labels=parse_labels(label), overwrite=force)
+    scaffold = Scaffold(output, file, queries, read_options(label, column, weight), overwrite=force)
     if request is not None:
-        starter.use_request(request)
+        scaffold.use_request(request)
     else:
         with connection.open() as cluster:
-            starter.use_fields(cluster.fields(index), index)
-    suite = starter.write(index, schema=schema)
-    for finding in suite.findings:
-        say(f"Note: {finding.message}")
+            scaffold.use_index(cluster.fields(index), cluster.describe(index))
+    suite = scaffold.write(index, schema=schema)
+    for line in [*column_lines(scaffold.cases.columns), *(f"Note: {finding.message}" for finding in suite.findings)]:
+        say(line)
     say(f"Wrote {output}, with {count(len(suite.cases), 'query')}. Next: rankcheck run {output}")
     return exits.FINE

@@ -1,22 +1,44 @@
-"""Messages and progress, on stderr."""
+"""Results on stdout; messages and progress on stderr."""
 
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-from rankcheck.wording import printable
+from rankcheck.wording import printable, without_credentials
 
-_URL_CREDENTIALS = re.compile(r"(?<=://)\S*@|(?<=['\"])[\w.-]+:(?!//)[^\s'\"]*@(?=[a-zA-Z]|\d+\.)")
+# The library names its arguments, as in `batch_size=`. Those whose option is not just their name with dashes:
+_OPTIONS = {
+    "baseline_cluster=": "--baseline-url",
+    "columns=": "--column",
+    "confirm=False": "--no-confirm",
+    "labels=": "--label",
+    "metrics=": "--metric",
+    "overwrite=True": "--force",
+    "verify=False": "--insecure",
+}
+_ARGUMENT = re.compile(r"`(([a-z][a-z_]*)=(?:True|False)?)`")
 
 
-def without_credentials(message: str) -> str:
-    return _URL_CREDENTIALS.sub("", message)
+def with_options(message: str) -> str:
+    return _ARGUMENT.sub(lambda found: _OPTIONS.get(found[1]) or f"--{found[2].replace('_', '-')}", message)
 
 
 def say(message: str) -> None:
-    lines = without_credentials(message).split("\n")
-    print("\n".join(map(printable, lines)), file=sys.stderr, flush=True)
+    lines = with_options(without_credentials(message)).split("\n")
+    with suppress(OSError):  # the terminal may be gone, and clean-up must go on
+        print("\n".join(map(printable, lines)), file=sys.stderr, flush=True)
+
+
+def print_report(text: str, format: str) -> None:
+    if format == "json":
+        sys.stdout.flush()
+        sys.stdout.buffer.write(text.encode())  # JSON is UTF-8 in every locale
+        return
+    text, encoding = with_options(text), sys.stdout.encoding or "utf-8"
+    if not "→".encode(encoding, "ignore"):
+        text = text.replace("→", "->")
+    sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))
 
 
 @contextmanager

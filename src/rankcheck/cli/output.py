@@ -2,8 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -11,29 +11,24 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from cyclopts import Parameter
 
 from rankcheck.cli import exits
-from rankcheck.cli.messages import say, without_credentials
-from rankcheck.errors import ClusterError, InputError, RankcheckError
-from rankcheck.files import StrPath, read_bytes, write_atomically
+from rankcheck.cli.attempt import Attempt, failure_message, unmeasured_run
+from rankcheck.cli.messages import print_report, say
+from rankcheck.cli.output_files import why_unwritable, write_outputs
+from rankcheck.errors import ClusterError, InputError
+from rankcheck.files import StrPath
+from rankcheck.wording import count
 
 if TYPE_CHECKING:
-    from rankcheck.history import History
+    from rankcheck.comparison.model import Comparison
     from rankcheck.report.sources import Reportable
     from rankcheck.report.view import View
-    from rankcheck.run import Run
-    from rankcheck.suite.model import Yardstick
+    from rankcheck.runs.run import Run
+    from rankcheck.suite.model import QuerySet
+    from rankcheck.workflows.history import History
 
 
 class _RefusedOutputError(InputError):
     """The outputs themselves are at fault, so not even the failure is written to them."""
-
-
-@dataclass
-class Attempt:
-    """What is known so far, for the report of a failure. Set `suite` as soon as it is loaded."""
-
-    suite: "Yardstick | None" = None
-    history: "History | None" = None
-    run: "Run | None" = None  # measured, and not yet compared
 
 
 @Parameter(name="*", group="Output")
@@ -59,14 +54,14 @@ class Output:
                 format_of(path)
             except InputError as error:
                 raise _RefusedOutputError(*error.problems) from None
-            if obstacle := _obstacle(path):
+            if obstacle := why_unwritable(path):
                 raise _RefusedOutputError(f"{path}: cannot be written: {obstacle}. Choose another place.")
             if path.exists() and any(given and Path(given).exists() and path.samefile(given) for given in inputs):
                 raise _RefusedOutputError(
                     f"{path}: is also an input, and writing the output would destroy it. Choose another name."
                 )
 
-    def publish(self, result: "Reportable", *, store_run: bool = False) -> int:
+    def publish(self, result: "Run | Comparison", *, store_run: bool = False) -> int:
         """Write the files, print the result, and return the exit code.
 
         With `store_run`, a `.json` file holds the candidate of a comparison, not the comparison.
@@ -74,7 +69,7 @@ class Output:
         from rankcheck.report.sources import view_of
 
         view = view_of(result)
-        written = _write(view, self.output, store_run)
+        written = write_outputs(view, self.output, store_run)
         self._print(view)
         if not view.passed:
             return exits.GATE_FAILED if view.complete else exits.NOT_MEASURED
@@ -85,16 +80,17 @@ class Output:
         from rankcheck.report.sources import view_of
 
         view = view_of(result)
-        written = _write(view, self.output, store_run=False)
+        written = write_outputs(view, self.output, store_run=False)
         self._print(view)
         return exits.FINE if written else exits.BAD_INPUT
 
     @contextmanager
-    def guard(self, suite: "Yardstick | None" = None, history: "History | None" = None) -> Iterator[Attempt]:
+    def guard(self, suite: "QuerySet | None" = None, history: "History | None" = None) -> Iterator[Attempt]:
         """Around the work, with `publish` after it. If the work raises, no output is left saying that all is well."""
         attempt = Attempt(suite, history)
         try:
-            yield attempt
+            with redirect_stdout(sys.stderr):  # what a user's function prints must not spoil the JSON
+                yield attempt
         except _RefusedOutputError:
             raise
         except (Exception, KeyboardInterrupt) as error:
@@ -106,8 +102,8 @@ class Output:
         from rankcheck.report.view import View
 
         partial: Run | None = attempt.run or getattr(error, "run", None)
-        message = _told(error)
-        run = partial or _unmeasured(attempt.suite, message)
+        message = failure_message(error)
+        run = partial or unmeasured_run(attempt.suite, message)
         # A mistyped command must not cost a stored run or table, nor start a history.
         tried = partial is not None or isinstance(error, ClusterError)
         if attempt.history and (tried or attempt.history.folder.is_dir()):
@@ -115,79 +111,53 @@ class Output:
                 attempt.history.add(run)
         known = [path for path in self.output if path.suffix.lower() in FORMATS]
         view = View(run, problem=message)
-        _write(view, [path for path in known if tried or FORMATS[path.suffix.lower()].shows_status], store_run=True)
+        write_outputs(
+            view, [path for path in known if tried or FORMATS[path.suffix.lower()].shows_status], store_run=True
+        )
         if not attempt.run and (partial or (tried and self.format == "json")):
             self._print(view)
 
     def _print(self, view: "View") -> None:
         from rankcheck.report import json, terminal
 
-        if self.format == "json":
-            sys.stdout.flush()
-            sys.stdout.buffer.write(json.render(view).encode())  # JSON is UTF-8 in every locale
-            return
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-        text, encoding = terminal.render(view, colour=colour), sys.stdout.encoding or "utf-8"
-        if not "→".encode(encoding, "ignore"):
-            text = text.replace("→", "->")
-        sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))
+        print_report(json.render(view) if self.format == "json" else terminal.render(view, colour=colour), self.format)
 
 
-def _obstacle(path: Path) -> str | None:
-    try:
-        if path.is_dir():
-            return "it is a folder"
-        if path.exists() and not path.is_file():
-            return None  # a pipe or device is written in place
-        folder = next(parent for parent in path.resolve().parents if parent.exists())
-    except OSError as error:
-        return error.strerror
-    if not folder.is_dir():
-        return f"{folder} is a file, not a folder"
-    return None if os.access(folder, os.W_OK | os.X_OK) else f"there is no permission to write in {folder}"
+@Parameter(name="*", group="Output")
+@dataclass(frozen=True, kw_only=True)
+class OutputWithSheet(Output):
+    unrated: Annotated[
+        Path | None, Parameter(help="A .csv or .xlsx sheet of the unjudged hits to write, the most decisive first.")
+    ] = None
 
+    def check(self, *inputs: StrPath | None) -> None:
+        super().check(*inputs)
+        if self.unrated is None:
+            return
+        from rankcheck.report.unrated import check_sheet
 
-def _told(error: BaseException) -> str:
-    if isinstance(error, RankcheckError):
-        return without_credentials(str(error))
-    return "Interrupted." if isinstance(error, KeyboardInterrupt) else f"rankcheck failed: {type(error).__name__}."
-
-
-def _unmeasured(suite: "Yardstick | None", message: str) -> "Run":
-    from rankcheck.run import Run, Target
-    from rankcheck.scoring.metrics import DEFAULT_METRICS
-    from rankcheck.suite.model import Suite
-    from rankcheck.tally import tally
-
-    if suite is None:
-        return Run(format_version=1, scores=dict.fromkeys(DEFAULT_METRICS), queries={}, error=message)
-    return tally(suite, {}, error=message, target=Target(name=suite.index) if isinstance(suite, Suite) else None)
-
-
-def _write(view: "View", paths: Sequence[Path], store_run: bool) -> bool:
-    """Whether all were written. One that fails does not stop the others."""
-    from rankcheck.report.formats import write_report
-
-    written = True
-    for path in paths:
         try:
-            if path.suffix.lower() == ".json" and not (view.run if store_run else view).complete:
-                _keep_complete_run(path)
-            write_report(view.run if store_run and path.suffix.lower() == ".json" else view, path)
+            check_sheet(self.unrated)
+        except InputError as error:
+            raise _RefusedOutputError(*error.problems) from None
+        if obstacle := "it is also an --output" if self.unrated in self.output else why_unwritable(self.unrated):
+            raise _RefusedOutputError(f"{self.unrated}: cannot be written: {obstacle}. Choose another place.")
+
+    def publish(self, result: "Run | Comparison", *, store_run: bool = False) -> int:
+        code = super().publish(result, store_run=store_run)
+        if self.unrated is None:
+            return code
+        from rankcheck.report.unrated import write_unrated
+
+        try:
+            say(wrote_sheet(write_unrated(result, self.unrated), self.unrated))
         except InputError as error:
             say(f"Error: {error}")
-            written = False
-    return written
+            return code or exits.BAD_INPUT
+        return code
 
 
-def _keep_complete_run(path: Path) -> None:
-    from rankcheck.run import RunSummary
-
-    try:
-        complete = path.is_file() and RunSummary.load(path).complete
-    except InputError:
-        return  # not a run
-    if complete:
-        kept = path.with_suffix(f".last-complete{path.suffix}")
-        write_atomically(kept, read_bytes(path))
-        say(f"The complete run that was in {path} is kept as {kept}.")
+def wrote_sheet(hits: int, path: Path) -> str:
+    advice = " Fill in `grade`, and add the file to the suite's `judgments`." if hits else ""
+    return f"Wrote {count(hits, 'unjudged hit')} to {path}.{advice}"

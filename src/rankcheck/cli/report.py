@@ -13,8 +13,8 @@ def command(source: Path, /, *, output: Output = Output()) -> int:
     source
         A run's JSON file, or a history folder.
     """
-    from rankcheck.history import History
-    from rankcheck.run import Run
+    from rankcheck.runs.run import Run
+    from rankcheck.workflows.history import History
 
     output.check(source, *(source.glob("*.json") if source.is_dir() else ()))
     return output.show(History(source) if source.is_dir() else Run.load(source))

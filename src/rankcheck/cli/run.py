@@ -1,18 +1,70 @@
 """`rankcheck run`."""
 
-from functools import partial
+from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
+from cyclopts import Parameter
+
+from rankcheck.cli.attempt import Attempt
 from rankcheck.cli.connection import Connection
+from rankcheck.cli.functions import RequestFunction, load_function
 from rankcheck.cli.messages import progress_bar
 from rankcheck.cli.options import Metrics
-from rankcheck.cli.output import Output
+from rankcheck.cli.output import OutputWithSheet
 from rankcheck.errors import InputError
 
 if TYPE_CHECKING:
-    from rankcheck.history import History
-    from rankcheck.regression.comparison import Comparison
+    from rankcheck.comparison.model import Comparison
+    from rankcheck.runs.run import Run
+    from rankcheck.suite.model import Suite
+    from rankcheck.workflows.function_searcher import SearchFunction
+    from rankcheck.workflows.history import History
+
+
+@Parameter(name="*", group="Baseline")
+@dataclass(frozen=True, kw_only=True)
+class Baseline:
+    baseline: Annotated[Path | None, Parameter(help="A stored run to compare with.")] = None
+    history: Annotated[
+        Path | None, Parameter(help="A folder of runs: compare with its reference, and add this run.")
+    ] = None
+    baseline_index: Annotated[str | None, Parameter(help="Another live index to compare with.")] = None
+    baseline_suite: Annotated[Path | None, Parameter(help="An earlier version of the suite to compare with.")] = None
+    baseline_url: Annotated[
+        str | None, Parameter(help="The baseline's cluster. Its secrets are in BASELINE_ELASTICSEARCH_*.")
+    ] = None
+
+    @property
+    def is_live(self) -> bool:
+        return bool(self.baseline_index or self.baseline_suite or (self.baseline_url and not self.baseline))
+
+    def check(self) -> None:
+        if sum(map(bool, (self.baseline, self.history, self.is_live))) > 1:
+            raise InputError("There is more than one baseline. Keep --baseline, --history, or the live baseline.")
+
+    def open_history(self) -> "History | None":
+        from rankcheck.workflows.history import History
+
+        return History(self.history) if self.history else None
+
+    def stored_run(self) -> "Run | None":
+        from rankcheck.runs.run import Run
+
+        return Run.load(self.baseline) if self.baseline else None
+
+    def live_suite(self, candidate: "Suite") -> "Suite":
+        from rankcheck.suite.model import Suite
+
+        if self.baseline_suite is None:
+            return candidate.changed(index=self.baseline_index or candidate.index)
+        try:
+            earlier = Suite.load(self.baseline_suite, index=self.baseline_index)
+        except InputError:
+            # It may name no index. Any other fault is raised again.
+            return Suite.load(self.baseline_suite, index=candidate.index)
+        return earlier if earlier.index else earlier.changed(index=candidate.index)
 
 
 def command(
@@ -21,15 +73,14 @@ def command(
     *,
     index: str | None = None,
     metric: Metrics = (),
-    baseline: Path | None = None,
-    baseline_index: str | None = None,
-    baseline_suite: Path | None = None,
-    history: Path | None = None,
-    no_confirm: bool = False,
-    output: Output = Output(),
+    request: RequestFunction = None,
+    search: str | None = None,
+    confirm: Annotated[bool | None, Parameter(negative="--no-confirm", show_default=False)] = None,
+    against: Baseline = Baseline(),
+    output: OutputWithSheet = OutputWithSheet(),
     connection: Connection = Connection(),
 ) -> int:
-    """Evaluate a suite on a cluster, alone or against a baseline.
+    """Evaluate a suite, alone or against a baseline or a history.
 
     Parameters
     ----------
@@ -37,54 +88,66 @@ def command(
         A suite file, a plain _rank_eval body, or a Dev Tools snippet.
     index
         The index, alias, data stream or pattern, in place of the suite's.
-    baseline
-        A stored run to compare with.
-    baseline_index
-        Another live index to compare with.
-    baseline_suite
-        An earlier version of the suite to compare with.
-    history
-        A folder of runs: compare with its reference, and add this run.
-    no_confirm
-        Do not search twice to find failed shards and unstable rankings.
+    search
+        MODULE:FUNCTION that returns each case's hits, in place of a cluster.
+    confirm
+        Send every query through both _rank_eval and _msearch. With --no-confirm, nothing is searched twice.
     """
-    from rankcheck.run import Run
     from rankcheck.suite.model import Suite
 
-    if sum(map(bool, (baseline, history, baseline_index or baseline_suite))) > 1:
-        raise InputError("There is more than one baseline. Keep --baseline, --history, or the live baseline.")
-    confirm = False if no_confirm else None
+    against.check()
+    if search and (
+        request or index or against.is_live or against.baseline_url or connection.url or connection.cloud_id
+    ):
+        raise InputError("--search uses no cluster. Leave out --request, --index, --url and any live baseline.")
     with output.guard() as attempt:
-        output.check(suite, baseline, baseline_suite)
-        attempt.history = runs = _history(history) if history else None
-        attempt.suite = loaded = Suite.load(suite, index=index, metrics=metric)
+        output.check(suite, against.baseline, against.baseline_suite)
+        attempt.history = history = against.open_history()
+        attempt.suite = loaded = Suite.load(suite, index=index, metrics=metric).with_request(load_function(request))
         output.check(*loaded.files)
-        before: Run | Suite | None = None
-        if baseline is not None:
-            before = Run.load(baseline)
-        elif baseline_suite is not None:
-            before = Suite.load(baseline_suite, index=baseline_index or index)
-            output.check(*before.files)
-        elif baseline_index is not None:
-            before = loaded.changed(index=baseline_index)
-        elif runs:
-            runs.reference(loaded)  # refuses another suite's history before anything is searched
-        with connection.open() as cluster, progress_bar() as progress:
-            result: Run | Comparison
-            result = attempt.run = cluster.evaluate(loaded, confirm=confirm, progress=progress)
-            if before or runs:
-                from rankcheck.regression.live import compare_live
-
-                against = partial(compare_live, cluster, loaded, confirm=confirm, progress=progress)
-                if runs:
-                    attempt.history = None  # `record` adds the run, whatever happens
-                    result = runs.record(attempt.run, lambda reference, run: against(reference, candidate=run))
-                elif before:
-                    result = against(before, candidate=attempt.run)
+        stored = against.stored_run() or history
+        if function := load_function(search):
+            result = _with_search_function(loaded.with_all_params(), function, stored, confirm, connection, attempt)
+        else:
+            earlier = against.live_suite(loaded) if against.is_live else None
+            output.check(*(earlier.files if earlier else ()))
+            result = _on_cluster(loaded, earlier or stored, against.baseline_url, confirm, connection, attempt)
     return output.publish(result, store_run=True)
 
 
-def _history(folder: Path) -> "History":
-    from rankcheck.history import History
+def _on_cluster(
+    suite: "Suite",
+    against: "Run | Suite | History | None",
+    baseline_url: str | None,
+    confirm: bool | None,
+    connection: Connection,
+    attempt: Attempt,
+) -> "Run | Comparison":
+    from rankcheck.workflows.live import measure_live
 
-    return History(folder)
+    with ExitStack() as stack:
+        return measure_live(
+            stack.enter_context(connection.open()),
+            suite,
+            against,
+            baseline_cluster=stack.enter_context(connection.open_baseline(baseline_url)) if baseline_url else None,
+            confirm=confirm,
+            progress=stack.enter_context(progress_bar()),
+            on_measured=attempt.measured,
+        )
+
+
+def _with_search_function(
+    suite: "Suite",
+    function: "SearchFunction",
+    against: "Run | History | None",
+    confirm: bool | None,
+    connection: Connection,
+    attempt: Attempt,
+) -> "Run | Comparison":
+    from rankcheck.workflows.function_searcher import FunctionSearcher
+    from rankcheck.workflows.measure import measure
+
+    searcher = FunctionSearcher(suite, function, connection.concurrency, connection.timeout)
+    with progress_bar() as progress:
+        return measure(suite, searcher, against, confirm=confirm, progress=progress, on_measured=attempt.measured)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rankcheck.cli.options import Metrics
+from rankcheck.cli.options import Columns, Labels, Metrics, Weight, read_options
 from rankcheck.cli.output import Output
 
 
@@ -13,6 +13,9 @@ def command(
     *,
     metric: Metrics = (),
     threshold: float | None = None,
+    label: Labels = (),
+    column: Columns = (),
+    weight: Weight = None,
     output: Output = Output(),
 ) -> int:
     """Score a results file, without a cluster.
@@ -26,11 +29,12 @@ def command(
     threshold
         The lowest grade that is relevant. Default: 1, or the suite's.
     """
-    from rankcheck.offline.scoring import score, yardstick_of
+    from rankcheck.workflows.score import read_query_set, score_results
 
     with output.guard() as attempt:
         output.check(judgments, results)
-        attempt.suite = yardstick_of(judgments, metric, threshold)
+        options = read_options(label, column, weight)
+        attempt.suite, options = read_query_set(judgments, options, metric, threshold)
         output.check(*attempt.suite.files)
-        run = score(attempt.suite, results)
+        run = score_results(attempt.suite, results, options)
     return output.publish(run)

@@ -8,6 +8,7 @@ from cyclopts import Parameter
 
 from rankcheck.cli import exits
 from rankcheck.cli.messages import say
+from rankcheck.cli.output import wrote_sheet
 from rankcheck.errors import InputError
 from rankcheck.wording import count, printable
 
@@ -29,10 +30,11 @@ def command(
     limit
         The most hits to list. Those that could change the score come first.
     force
-        Replace the file if it exists.
+        Replace the file, even if it holds grades.
     """
-    from rankcheck.offline.unrated import to_csv, unrated_table, write_unrated
-    from rankcheck.run import Run
+    from rankcheck.inputs.cells import to_csv
+    from rankcheck.report.unrated import SheetInUseError, unrated_table, write_unrated
+    from rankcheck.runs.run import Run
 
     if not runs:
         raise InputError("No run is named. Store one with `rankcheck run SUITE -o run.json`, and name that file.")
@@ -41,9 +43,10 @@ def command(
         if run.failures:
             say(f"{path}: has no hits for {count(len(run.failures), 'failed query')}.")
     if output is not None:
-        hits = write_unrated(loaded, output, limit=limit, overwrite=force)
-        advice = " Fill in `grade`, and add the file to the suite's `judgments`." if hits else ""
-        say(f"Wrote {count(hits, 'unjudged hit')} to {output}.{advice}")
+        try:
+            say(wrote_sheet(write_unrated(loaded, output, limit=limit, overwrite=force), output))
+        except SheetInUseError as error:
+            raise InputError(f"{error} --force replaces it.") from None
     elif sys.stdout.isatty():
         print(*map(printable, to_csv(unrated_table(loaded, limit)).decode("utf-8-sig").splitlines()), sep="\n")
     else:

@@ -1,11 +1,11 @@
 """`rankcheck validate`."""
 
-import sys
 from pathlib import Path
 from typing import Literal
 
 from rankcheck.cli import exits
-from rankcheck.cli.options import Labels, parse_labels
+from rankcheck.cli.messages import print_report
+from rankcheck.cli.options import Columns, Labels, Weight, read_options
 from rankcheck.errors import InputError
 from rankcheck.wording import printable
 
@@ -16,15 +16,17 @@ def command(
     *,
     queries: Path | None = None,
     label: Labels = (),
+    column: Columns = (),
+    weight: Weight = None,
     index: str | None = None,
     format: Literal["text", "json"] = "text",
 ) -> int:
-    """Check a suite or a judgments file, without a cluster.
+    """Check a suite, judgments or queries, without a cluster.
 
     Parameters
     ----------
     file
-        A suite, a judgments file, or a plain _rank_eval body.
+        A suite, a judgments file, a list or log of queries, or a plain _rank_eval body.
     queries
         The query texts, for a judgments file that lacks them.
     index
@@ -34,14 +36,13 @@ def command(
     """
     import orjson
 
-    from rankcheck.suite.validation import validate
+    from rankcheck.inputs.validation import validate
 
-    found = validate(file, queries, parse_labels(label), index)
+    found = validate(file, queries, read_options(label, column, weight), index)
     if format == "json":
-        sys.stdout.buffer.write(orjson.dumps(found.to_dict(), option=orjson.OPT_APPEND_NEWLINE))
+        print_report(orjson.dumps(found.to_dict(), option=orjson.OPT_APPEND_NEWLINE).decode(), format)
     if found.problems:
         raise InputError(*found.problems)
     if format == "text":
-        text, encoding = "\n".join(map(printable, found.lines())), sys.stdout.encoding or "utf-8"
-        print(text.encode(encoding, "backslashreplace").decode(encoding))
+        print_report("".join(f"{printable(line)}\n" for line in found.lines()), format)
     return exits.FINE

@@ -1,27 +1,37 @@
-"""A close look at a few searches: deep rankings, explanations, documents and tokens. What is refused is left out."""
+"""A close look at some of a run's searches: variants of them, documents and tokens. What is refused is left out."""
 
 from bisect import bisect_right
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from rankcheck.cluster.binding import Binder
+import orjson
+
+from rankcheck.api.errors import EngineError
 from rankcheck.cluster.connection import Connection
-from rankcheck.cluster.load import Limits, Pace, silently
-from rankcheck.cluster.persistence import Hits
-from rankcheck.cluster.shards import shortfall, whole_search
-from rankcheck.cluster.sources import ids_in
-from rankcheck.cluster.target import capabilities, if_allowed
+from rankcheck.cluster.hits import Place, ids_in, judged_id
+from rankcheck.cluster.locator import DocumentLocator
+from rankcheck.cluster.msearch import SearchCall, msearch_answers
+from rankcheck.cluster.searches import Renderer
+from rankcheck.cluster.summaries import fetch_summaries
+from rankcheck.cluster.target import capabilities
+from rankcheck.cluster.throttle import MAX_BATCH_BYTES, Limits, RateLimiter, in_parallel
 from rankcheck.errors import RefusedError
-from rankcheck.run import Target
-from rankcheck.suite.model import Suite
+from rankcheck.progress import Progress, silently
+from rankcheck.runs.rankings import Summary
+from rankcheck.runs.run import Run
 
 MAX_ANALYZE_CALLS = 60
-_SEARCHES_PER_CALL = 25
 # A call may give 10,000 tokens.
 _CHARACTERS_PER_CALL = 40_000
+# An explanation may be of any size, so the first call asks for few, and later ones go by the largest seen.
+_FIRST_CALL_SEARCHES = 8
+_LEAST_EXPLANATION_BYTES = 20_000
+_BYTES_PER_HIT = 200
 
 Body = dict[str, Any]
+Key = TypeVar("Key", bound=Hashable)
 
 
 class Token(NamedTuple):
@@ -30,59 +40,121 @@ class Token(NamedTuple):
     span: range
 
 
+class Probe(NamedTuple):
+    """A body to send with the routing and options of this query."""
+
+    query_id: str
+    body: Body
+
+
+class Hit(NamedTuple):
+    id: str  # as the query's judgments know it
+    all_ids: list[str]  # an id_field may hold several
+    index_name: str
+    score: float | None
+    sort: list[Any] | None
+    explanation: Body | None
+    matched_queries: Collection[str]
+
+
+class Answer(NamedTuple):
+    hits: list[Hit]
+    total: int | None
+
+
 class Inspector:
-    def __init__(self, connection: Connection, limits: Limits, suite: Suite, target: Target) -> None:
-        self._connection, self._suite, self._target = connection, suite, target
-        self._limits, self._pace = Limits(_SEARCHES_PER_CALL, 1, limits.max_qps), Pace(limits.max_qps)
+    def __init__(self, connection: Connection, limits: Limits, run: Run, ids: Collection[str]) -> None:
+        """`ids` are the queries of the run that will be looked at."""
+        assert run.target and run.search
+        self._connection, self._target, self._id_field = connection, run.target, run.search.id_field
+        renderer = Renderer(connection, run.search, piped=run.target.has_search_pipeline)
+        searches = renderer.render([run.queries[id_].case(id_) for id_ in ids], limits.concurrency, silently)
+        self._searches = {search.case.id: search for search in searches}
+        self.bodies = {search.case.id: search.body for search in searches if search.body is not None}
+        self._limits, self._limiter = limits, RateLimiter(limits.max_qps)
         self._analyze_calls = 0
         self.analysis_lacking = False
+        self.refusals: dict[str, EngineError] = {}  # by query id
 
-    def documents(self, ids: Collection[str], fields: Collection[str] = ()) -> dict[str, Body] | None:
-        """The hit of each judged id that the target holds, with these source fields. None if it cannot be told."""
-        binder = Binder(self._connection, self._target, capabilities(self._connection, self._target.name)[1])
-        binding = binder.bind(ids, self._suite.id_field, silently)
-        if binding.missing is None:
+    @cached_property
+    def _locator(self) -> DocumentLocator:
+        fields = capabilities(self._connection, self._target.name)[1]
+        return DocumentLocator(self._connection, self._target, fields, self._id_field)
+
+    def only(self, ids: Collection[str]) -> Body | None:
+        """A query for the documents with these judged ids. None if the id_field cannot be searched."""
+        return self._locator.query(list(ids))
+
+    def places(self, ids: Collection[str]) -> dict[str, Place] | None:
+        """Of those judged ids that the target holds. None if it cannot be told."""
+        locations = self._locator.locate(ids, silently)
+        if locations.missing is None:
             return None
-        places = {binding.place(id_): id_ for id_ in ids if id_ not in binding.missing}
-        query = {"ids": {"values": [id_ for _, id_ in places]}}
-        size = min(len(places) * len(self._target.indices), 10_000)
-        body = {"query": query, "size": size, "_source": sorted(fields) or False}
-        hits = whole_search(self._connection, self._target, body)["hits"]["hits"]
-        return {places[place]: hit for hit in hits if (place := (hit["_index"], hit["_id"])) in places}
+        return {id_: locations.place(id_) for id_ in ids if id_ not in locations.missing}
 
-    def rankings(
-        self, bodies: Mapping[str, Body], size: int, *, pooled: bool = False
-    ) -> dict[str, list[tuple[str, Any]]]:
-        """Each hit's judged id, and what it is ordered by. `pooled` scores by the term statistics of all shards."""
-        id_field = None if self._suite.id_field == "_id" else self._suite.id_field
-        fetch = {"size": size, "_source": [id_field] if id_field else False}
-        found = self._search({key: body | fetch for key, body in bodies.items()}, pooled)
-        return {
-            key: [((ids_in(hit, id_field) or [hit["_id"]])[0], hit.get("sort") or hit["_score"]) for hit in hits]
-            for key, hits in found.items()
+    def sources(self, ids: Collection[str], fields: Collection[str]) -> dict[str, Summary]:
+        """These source fields of each document that is there, by their dotted names."""
+        return dict(fetch_summaries(self._locator, self.places(ids) or {}, sorted(fields), silently))
+
+    def search(
+        self, probes: Mapping[Key, Probe], *, pooled: bool = False, step: str = "", progress: Progress = silently
+    ) -> dict[Key, Answer]:
+        """`pooled` scores by the term statistics of all shards."""
+        if not probes:
+            return {}
+        source = [self._locator.id_field] if self._locator.id_field else False
+        pooling = {"search_type": "dfs_query_then_fetch"} if pooled else {}
+        calls = {
+            key: SearchCall({**self._searches[id_].options, **pooling}, {**body, "_source": source})
+            for key, (id_, body) in probes.items()
         }
-
-    def explanations(self, asked: Mapping[str, tuple[Body, Body]]) -> dict[str, Body | None]:
-        """For a body and a document's hit: how it is scored, or None if it does not match."""
-        bodies = {}
-        for key, (body, hit) in asked.items():
-            # Unlike a filter in the query, this changes no score; unlike `_explain`, it works through any alias.
-            only = [{"ids": {"values": [hit["_id"]]}}, {"term": {"_index": hit["_index"]}}]
-            only += [body["post_filter"]] if "post_filter" in body else []
-            bodies[key] = body | {"post_filter": {"bool": {"filter": only}}, "explain": True, "_source": False}
-        return {key: hits[0].get("_explanation", {}) if hits else None for key, hits in self._search(bodies).items()}
-
-    def _search(self, bodies: Mapping[str, Body], pooled: bool = False) -> dict[str, Hits]:
-        search_type = "dfs_query_then_fetch" if pooled else self._suite.search_type
-        header, found = {"search_type": search_type} if search_type else {}, {}
-        for keys in self._limits.batches(bodies, lambda key: 0):
-            self._pace.wait(len(keys))
-            lines = [line for key in keys for line in (header, bodies[key])]
-            answer = if_allowed(self._connection, self._target.name, "_msearch", body=lines) or {"responses": []}
-            for key, response in zip(keys, answer["responses"], strict=False):
-                if not shortfall(response):
-                    found[key] = response["hits"]["hits"]
+        found: dict[Key, Answer] = {}
+        for key, answer in self._answers(calls):
+            id_ = probes[key].query_id
+            if isinstance(answer, EngineError):
+                self.refusals[id_] = answer
+                continue
+            total = answer["hits"].get("total", {}).get("value")
+            found[key] = Answer([self._hit(hit, id_) for hit in answer["hits"]["hits"]], total)
+            if step:
+                progress(step, len(found), len(calls))
         return found
+
+    def _answers(self, calls: Mapping[Key, SearchCall]) -> Iterator[tuple[Key, Body | EngineError]]:
+        largest = 0
+
+        def weigh(key: Key) -> int:
+            body = calls[key].body
+            if not body.get("explain"):
+                return max(len(orjson.dumps(body)), int(body["size"]) * _BYTES_PER_HIT)
+            return max(largest, _LEAST_EXPLANATION_BYTES) if largest else MAX_BATCH_BYTES // _FIRST_CALL_SEARCHES
+
+        def ask(keys: list[Key]) -> list[tuple[Key, Body | EngineError]]:
+            nonlocal largest
+            self._limiter.wait(len(keys))
+            answers = msearch_answers(self._connection, self._target.name, [calls[key] for key in keys])
+            for position, (key, answer) in enumerate(zip(keys, answers, strict=True)):
+                if isinstance(answer, EngineError) and answer.may_pass:
+                    self._limiter.wait(1)
+                    [answers[position]] = msearch_answers(self._connection, self._target.name, [calls[key]], True)
+                elif isinstance(answer, dict) and calls[key].body.get("explain"):
+                    largest = max(largest, len(orjson.dumps(answer)))
+            return list(zip(keys, answers, strict=True))
+
+        for batch in in_parallel(ask, self._limits.batches(calls, weigh), self._limits.concurrency):
+            yield from batch
+
+    def _hit(self, hit: Body, query_id: str) -> Hit:
+        known_as = hit["_id"], hit.get("_source"), self._locator.id_field
+        return Hit(
+            judged_id(*known_as, self._searches[query_id].case.ratings),
+            ids_in(*known_as),
+            hit["_index"],
+            None if hit.get("_score") is None else float(hit["_score"]),
+            hit.get("sort"),
+            hit.get("_explanation"),
+            hit.get("matched_queries", ()),
+        )
 
     def tokens(self, index: str | None, analyzer: Body, texts: Collection[str]) -> dict[str, list[Token]]:
         """`analyzer` holds the options of `_analyze`. Without an index, they must be built in or spelt out."""

@@ -6,10 +6,11 @@ from typing import Any
 from rankcheck.cluster.connection import BUSY_STATUSES, Connection
 from rankcheck.cluster.shards import whole_search
 from rankcheck.errors import ClusterError, RefusedError
-from rankcheck.run import IndexState, Target
+from rankcheck.runs.target import IndexState, Target
 from rankcheck.wording import quoted
 
 Fields = dict[str, set[str]]
+_RANKING_SETTINGS = ("query", "sort", "knn", "default_pipeline", "final_pipeline")
 
 
 def capabilities(
@@ -21,14 +22,13 @@ def capabilities(
     except RefusedError as error:
         if error.type not in ("index_not_found_exception", "index_closed_exception"):
             raise
-        message = f"{quoted(name)} cannot be searched: {error.reason}. Check the suite's `index`, or --index."
+        message = f"{quoted(name)} cannot be searched: {error.reason}. Check the suite's `index`, or `index=`."
         raise RefusedError(message, error.status, error.type, error.reason) from None
     if not isinstance(answer, dict) or "fields" not in answer:
         raise ClusterError(f"{connection.transport.name} does not answer as Elasticsearch does. Check the URL.")
     if not answer.get("indices"):
-        raise ClusterError(
-            f"{quoted(name)} matches no open index that you may read. Check the name and your privileges."
-        )
+        message = f"{quoted(name)} matches no open index that you may read. Check the name and your privileges."
+        raise RefusedError(message, 404, "no_matching_index", "no index matches")
     return sorted(answer["indices"]), {field: set(types) for field, types in answer["fields"].items()}
 
 
@@ -68,10 +68,24 @@ def describe(connection: Connection, name: str, indices: list[str]) -> Target:
     return target
 
 
+def has_active_replicas(connection: Connection, target: Target) -> bool:
+    if not any(state.replicas for state in target.indices.values()):
+        return False
+    health = if_allowed(connection, "_cluster", "health", target.name)
+    return health is None or health["active_shards"] > health["active_primary_shards"]
+
+
+def count_refreshes(connection: Connection, target: Target) -> int | None:
+    """No write shows in a search without one. None where the cluster does not tell."""
+    statistics = if_allowed(connection, target.name, "_stats", "refresh") or {}
+    refreshes: int | None = statistics.get("_all", {}).get("total", {}).get("refresh", {}).get("external_total")
+    return refreshes
+
+
 def _state(definition: dict[str, Any] | None) -> IndexState:
-    if not definition or not definition.get("settings"):
+    if not definition or not (definition.get("settings") or definition.get("mappings")):
         return IndexState()
-    settings = definition["settings"]["index"]
+    settings = definition.get("settings", {}).get("index", {})  # Serverless may give none beside a mapping
     return IndexState(
         uuid=settings.get("uuid"),
         shards=settings.get("number_of_shards"),
@@ -79,5 +93,6 @@ def _state(definition: dict[str, Any] | None) -> IndexState:
         mappings=definition.get("mappings", {}),
         analysis=settings.get("analysis", {}),
         similarity=settings.get("similarity", {}),
+        settings={key: settings[key] for key in _RANKING_SETTINGS if settings.get(key, "_none") != "_none"},
         search_pipeline=settings.get("search", {}).get("default_pipeline"),
     )

@@ -12,9 +12,20 @@ from rankcheck.wording import quoted, some
 
 def rank_eval(connection: Connection, index: str, request: RankEvalRequest) -> RankEvalResponse:
     _check_rated_indices(connection, index, request)
-    body = connection.call("POST", index, "_rank_eval", body=request.to_body(), params=request.to_params())
+    return send(connection, index, request)
+
+
+def send(connection: Connection, index: str, request: RankEvalRequest) -> RankEvalResponse:
+    """Every `_rank_eval` call goes through here."""
     try:
-        return RankEvalResponse.model_validate(body)
+        body = request.to_json()
+    except ValueError as error:
+        raise InputError(f"The _rank_eval request cannot be written as JSON: {error}. Use plain JSON values.") from None
+    answer = connection.call_unparsed("POST", index, "_rank_eval", body=body, params=request.to_params())
+    try:
+        if isinstance(answer, bytes):
+            return RankEvalResponse.model_validate_json(answer)
+        return RankEvalResponse.model_validate(answer)
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))

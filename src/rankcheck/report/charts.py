@@ -1,11 +1,13 @@
 """Geometry for the page's charts, in percent of each chart's box, so that text keeps its size at any width."""
 
 from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
 from itertools import groupby
 from math import ceil, floor, log10
 from typing import NamedTuple
 
-from rankcheck.regression.comparison import MetricChange
+from rankcheck.comparison.model import MetricChange
+from rankcheck.report import numbers
 
 # A line that moves by less than this is drawn flat, not blown up into a cliff.
 _LEAST_SPAN = 0.05
@@ -39,6 +41,16 @@ def whisker(moved: MetricChange, reach: float) -> Whisker:
 def places(points: int) -> list[float]:
     """Runs are evenly spaced, so that a burst of them stays readable."""
     return [round(100 * (position + 0.5) / points, 3) for position in range(points)]
+
+
+def dates(times: Sequence[datetime], *, middle: bool) -> list[str]:
+    """Labels for the two ends of the axis, and its middle. Within one day they are times."""
+    shown = [times[0], times[len(times) // 2], times[-1]] if middle and len(times) > 4 else [times[0], times[-1]]
+    for form in ("%Y-%m-%d", "%m-%d %H:%M", "%H:%M:%S"):
+        labels = [time.astimezone(UTC).strftime(form) for time in shown]
+        if len(set(labels)) == len(labels):
+            return labels
+    return [numbers.moment(times[0])]
 
 
 def line(values: Sequence[float | None], reference: float | None = None) -> Line:

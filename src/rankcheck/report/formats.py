@@ -1,9 +1,11 @@
 """The table of formats, and the calls that render or write any of them."""
 
+from collections.abc import Collection
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
+from rankcheck.diagnosis.one_run.model import Losses
 from rankcheck.errors import InputError
 from rankcheck.files import StrPath, write_atomically
 from rankcheck.report.sources import Reportable, view_of
@@ -24,28 +26,35 @@ FORMATS = {
     ".prom": Format("prometheus", True),
     ".trec": Format("trec", False),
 }
+WHY_SUFFIXES = (".json", ".html", ".md")
 
 
-def format_of(path: StrPath) -> Format:
-    if found := FORMATS.get(Path(path).suffix.lower()):
-        return found
-    raise InputError(f"{path}: its suffix names no format. End it with one of {' '.join(FORMATS)}.")
+def format_of(path: StrPath, suffixes: Collection[str] = FORMATS) -> Format:
+    if (suffix := Path(path).suffix.lower()) in suffixes:
+        return FORMATS[suffix]
+    raise InputError(f"{path}: its suffix names no format. End it with one of {' '.join(suffixes)}.")
 
 
-def render_report(source: Reportable, format: str) -> str:
-    """A run, a comparison or a history as text. `format` is a suffix, such as `html`, or `text` for the summary."""
+def render_report(source: "Reportable | Losses", format: str) -> str:
+    """A run, a comparison, a history or the result of `why` as text.
+
+    `format` is a suffix, such as `html`, or `text` for the summary.
+    """
     modules = {suffix[1:]: found.module for suffix, found in FORMATS.items()} | {"text": "terminal"}
+    if isinstance(source, Losses):
+        modules = {name: f"why.{modules[name]}" for name in (*(suffix[1:] for suffix in WHY_SUFFIXES), "text")}
     module = modules.get(format.lower().removeprefix("."))
     if module is None:
         raise InputError(f"{quoted(format)} is not a report format. Choose from {', '.join(modules)}.")
-    text: str = import_module(f"rankcheck.report.{module}").render(view_of(source))
+    shown = source if isinstance(source, Losses) else view_of(source)
+    text: str = import_module(f"rankcheck.report.{module}").render(shown)
     return text
 
 
-def write_report(source: Reportable, *paths: StrPath) -> None:
-    """Write a run, a comparison or a history to each file, in the format that its suffix names."""
+def write_report(source: "Reportable | Losses", *paths: StrPath) -> None:
+    """Write a run, a comparison, a history or the result of `why` to each file, in the format that its suffix names."""
     for path in paths:
-        format_of(path)
-    view = view_of(source)
+        format_of(path, WHY_SUFFIXES if isinstance(source, Losses) else FORMATS)
+    shown = source if isinstance(source, Losses) else view_of(source)
     for path in paths:
-        write_atomically(path, render_report(view, Path(path).suffix).encode())
+        write_atomically(path, render_report(shown, Path(path).suffix).encode())

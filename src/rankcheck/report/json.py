@@ -10,6 +10,7 @@ def render(view: View) -> str:
         standing = {
             "name": view.run.name,
             "status": view.status,
+            "label": view.label,
             "summary": view.summary,
             "passed": view.passed,
             "comparison": view.comparison.model_dump(mode="json") if view.comparison else None,

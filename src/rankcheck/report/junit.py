@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from rankcheck.report import terminal
 from rankcheck.report.view import View
-from rankcheck.run import Run
+from rankcheck.runs.rules import check_rules
 from rankcheck.wording import printable, quoted
 
 
@@ -15,9 +15,9 @@ def render(view: View) -> str:
     root = Element("testsuites", name="rankcheck")
     suite = SubElement(root, "testsuite", name=title, timestamp=f"{view.run.created.astimezone(UTC):%Y-%m-%dT%H:%M:%S}")
     properties = SubElement(suite, "properties")
-    facts = {"status": view.status, **view.run.scores, "evaluated": view.run.evaluated, "total": view.run.total}
-    for name, value in facts.items():
-        SubElement(properties, "property", name=printable(name), value="" if value is None else str(value))
+    for name, value in _properties(view):
+        if value is not None:
+            SubElement(properties, "property", name=printable(name), value=str(value))
 
     def case(group: str, name: str, outcome: str, message: str | None) -> None:
         made = SubElement(suite, "testcase", classname=f"{title}.{group}", name=printable(name))
@@ -26,13 +26,14 @@ def render(view: View) -> str:
 
     case("run", "every query is measured", "error", None if view.complete else view.summary)
     broken = {rule.rule: rule.message for rule in view.broken_rules} if view.run.queries else {}
-    for rule in dict.fromkeys([*_standing_rules(view.run), *broken]):
+    standing = [outcome.rule for outcome in check_rules(view.run.gate, view.run.queries)]
+    for rule in dict.fromkeys([*standing, *broken]):
         if rule in broken or view.complete:
             case("gate", rule, "failure", broken.get(rule))
         else:
             case("gate", rule, "skipped", "Not every query was measured.")
     if view.comparison and view.complete:
-        case("gate", "no regression", "failure", None if view.passed else view.summary)
+        case("gate", "no regression", "failure", None if view.passed else _verdict(view))
     for id_, failure in view.run.failures.items():
         if failure.reason != view.run.error:  # else the first case says it, once
             name = f"{id_} {quoted(failure.text)}" if failure.text else id_
@@ -45,11 +46,21 @@ def render(view: View) -> str:
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(root, encoding="unicode") + "\n"
 
 
-def _standing_rules(run: Run) -> Iterator[str]:
-    """The floors and expectations, named as they are when broken, so that a case keeps its name from run to run."""
-    for tag, metric, _ in run.gate.floors:
-        yield f"at_least {metric}" if tag is None else f"at_least {metric} for tag {quoted(tag)}"
-    for id_, query in run.queries.items():
-        if query.expect:
-            yield from (f"expect {id_}: {document} within {rank}" for document, rank in query.expect.within.items())
-            yield from (f"expect {id_}: {document} absent" for document in query.expect.absent)
+def _verdict(view: View) -> str:
+    return " ".join(["".join(view.lead), *view.notes])
+
+
+def _properties(view: View) -> Iterator[tuple[str, str | float | None]]:
+    run = view.run
+    yield "status", view.status
+    yield from run.scores.items()
+    yield from ((f"unweighted {name}", score) for name, score in (run.unweighted_scores or {}).items())
+    yield "evaluated", run.evaluated
+    yield "total", run.total
+    yield "effective_queries", run.effective_queries
+    yield "judged_share", run.judged_share
+    yield "empty_share", run.empty_share
+    if view.comparison:
+        yield "baseline_judged_share", view.comparison.baseline.judged_share
+        yield "overlap", view.comparison.overlap.mean
+        yield "first_hit_changed", view.comparison.overlap.first_hit_changed

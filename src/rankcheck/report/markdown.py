@@ -2,14 +2,26 @@
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 
-from rankcheck.report import numbers, tables
-from rankcheck.report.view import View
+from rankcheck.report import basis, highlights, numbers, tables
+from rankcheck.report.repeated import sorted_findings
+from rankcheck.report.view import Status, View
+from rankcheck.runs.run import QueryResult
 from rankcheck.wording import cut, printable
 
-_ITEMS, _LONGEST, _LONGEST_SUMMARY = 5, 300, 1000
-_ICONS = {"incomplete": "⚠️", "regressed": "❌", "failed": "❌", "inconclusive": "❔", "measured": "📏"}
+_ITEMS, _OTHER_MOVERS, _HITS, _LONGEST, _LONGEST_SUMMARY = 5, 3, 3, 300, 1000
+_ICONS: dict[Status, str] = {
+    "incomplete": "⚠️",
+    "regressed": "❌",
+    "failed": "❌",
+    "undecided": "⏸️",
+    "inconclusive": "❔",
+    "unchanged": "✅",
+    "improved": "✅",
+    "passed": "✅",
+    "measured": "📏",
+}
 # An underscore inside a word is no markup, and field names are full of them.
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[-+](?![\d.])|^#")
 # What a forge turns into a mention, a reference, an emoji or a link, even when it is escaped.
@@ -18,51 +30,81 @@ _WORD_JOINER = "\u2060"
 
 
 def render(view: View) -> str:
-    blocks = [
-        f"### {_ICONS.get(view.status, '✅')} {_text(view.title)}: {view.status}",
-        _text(view.summary, _LONGEST_SUMMARY),
-    ]
+    findings = sorted_findings(view)
+    blocks = [f"### {_ICONS[view.status]} {text(view.title)}: {view.short_label}"]
+    blocks += [text(sentence, _LONGEST_SUMMARY) for sentence in (view.summary, *view.notes)]
     if view.run.queries:
-        blocks += [_table(tables.scores(view)), _text(f"{view.basis}; {view.origin}.")]
-        blocks.append(_listed("Also broken", view.further_rules))
-        blocks.append(_listed("Failures", view.failure_lines))
-        if view.comparison:
-            blocks += [_listed("What changed", view.comparison.differences), _listed("Why", view.comparison.causes)]
-        blocks.append(_movers(view) if view.comparison else _worst(view))
-        blocks.append(_table(tables.spread(view)))
-    blocks.append(_listed("Findings", [finding.message for finding in view.findings], 2 * _ITEMS))
+        blocks += _measurements(view)
+    blocks.append(listed("Findings", findings.new, 2 * _ITEMS))
+    blocks.append(listed(findings.repeated_title, findings.repeated, 2 * _ITEMS))
     if view.trend:
-        blocks.append(_table(tables.recent_runs(view, 2 * _ITEMS), words={0, 3}))
+        runs = tables.recent_runs(view, 2 * _ITEMS)
+        blocks.append(table(runs, words={0, len(runs[0]) - 1}))
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _text(text: str, longest: int = _LONGEST) -> str:
-    text = _ACTIVE.sub(rf"\g<0>{_WORD_JOINER}", printable(cut(text, longest)).strip())
-    return html.escape(_MARKUP.sub(r"\\\g<0>", text), quote=False)
+def text(plain: str, longest: int = _LONGEST) -> str:
+    inert = _ACTIVE.sub(rf"\g<0>{_WORD_JOINER}", printable(cut(plain, longest)).strip())
+    return html.escape(_MARKUP.sub(r"\\\g<0>", inert), quote=False)
 
 
-def _table(table: tables.Table, words: set[int] | None = None) -> str:
+def table(cells: tables.Table, words: Collection[int] = (0,)) -> str:
     """`words` are the columns that hold no numbers."""
-    header, *rows = (list(map(_text, row)) for row in table)
-    alignment = ["---" if column in (words or {0}) else "--:" for column in range(len(header))]
+    header, *rows = (list(map(text, row)) for row in cells)
+    alignment = ["---" if column in words else "--:" for column in range(len(header))]
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, alignment, *rows]) if rows else ""
 
 
-def _listed(title: str, items: Sequence[str], limit: int = _ITEMS) -> str:
-    return f"**{title}**\n\n" + "\n".join(f"- {_text(item)}" for item in tables.abridged(items, limit)) if items else ""
+def listed(title: str, items: Sequence[str], limit: int = _ITEMS) -> str:
+    return f"**{title}**\n\n" + "\n".join(f"- {text(item)}" for item in tables.abridged(items, limit)) if items else ""
+
+
+def _measurements(view: View) -> Iterator[str]:
+    if view.has_scores:
+        yield table(tables.scores(view))
+    small_print = filter(None, [basis.basis(view), basis.overlap(view), basis.origin(view)])
+    yield text("; ".join(small_print) + ".", _LONGEST_SUMMARY)
+    yield listed("Also broken", view.further_rules)
+    yield listed("Failures", view.failure_lines)
+    if view.comparison:
+        yield listed("What changed", view.comparison.differences)
+        yield listed("Why", view.comparison.causes)
+    yield table(tables.by_tag(view, 2 * _ITEMS))
+    if view.has_scores:
+        yield from _movers(view) if view.comparison else [_worst(view)]
+        yield table(tables.spread(view))
+    else:
+        empty = [_name(id_, query) for id_, query in highlights.empty_queries(view)]
+        yield listed("Newly empty queries" if view.comparison else "Queries with no hits", empty)
+        yield _most_changed(view)
+
+
+def _name(id_: str, query: QueryResult) -> str:
+    return (query.text or id_) + ("" if query.weight is None else f" (weight {numbers.amount(query.weight)})")
 
 
 def _worst(view: View) -> str:
     metric = str(view.run.headline)
     rows = [
-        [query.text or id_, numbers.score(query.scores[metric]), str(query.first_relevant or "none")]
-        for id_, query in view.worst(_ITEMS)
+        [_name(id_, query), numbers.score(query.scores[metric]), str(query.first_relevant or "none")]
+        for id_, query in highlights.worst(view, _ITEMS)
     ]
-    return _table([["worst queries", metric, "first relevant rank"], *rows])
+    return table([["worst queries", metric, "first relevant rank"], *rows])
 
 
-def _movers(view: View) -> str:
-    title, movers = view.biggest_movers(_ITEMS)
-    rows = [[mover.text or mover.id, tables.move(mover), mover.evidence] for mover in movers]
-    table = [[title, "change", "why"], *rows]
-    return _table(table if any(mover.evidence for mover in movers) else [row[:2] for row in table], words={0, 1, 2})
+def _movers(view: View) -> Iterator[str]:
+    for movers in highlights.biggest_movers(view, _ITEMS, _OTHER_MOVERS):
+        rows = [[mover.text or mover.id, tables.move(view, mover), tables.reason(mover)] for mover in movers.shown]
+        columns = 3 if any(reason for *_, reason in rows) else 2
+        yield table([row[:columns] for row in [[movers.title, "change", "why"], *rows]], words=range(columns))
+
+
+def _most_changed(view: View) -> str:
+    def ranking(hits: list[highlights.Hit]) -> str:
+        return "; ".join(tables.hit(view, hit) for hit in hits) or "nothing"
+
+    rows = [
+        [query.text or query.id, tables.change_of_results(query), ranking(before), ranking(after)]
+        for query, before, after in highlights.most_changed(view, _ITEMS, _HITS)
+    ]
+    return table([["most changed queries", "change", "baseline", "candidate"], *rows], words=range(4))

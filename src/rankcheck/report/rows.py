@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from rankcheck.regression.comparison import Mover
+from rankcheck.comparison.mover import Mover
+from rankcheck.comparison.overlap import overlap_of
 from rankcheck.report.view import View
-from rankcheck.run import Failure, QueryResult
-from rankcheck.tally import mean_score
+from rankcheck.runs.rankings import Failure
+from rankcheck.runs.run import QueryResult
 
 State = Literal["scored", "unjudged", "failed"]
 
@@ -26,12 +27,10 @@ class Row(NamedTuple):
             return self.result.scores[metric] - self.baseline.scores[metric]
         return None
 
-
-class TagScores(NamedTuple):
-    tag: str
-    scored: int
-    total: int
-    scores: dict[str, float | None]
+    def overlap(self, k: int) -> float | None:
+        if self.result is None or self.baseline is None:
+            return None
+        return overlap_of(self.baseline.top(k), self.result.top(k))
 
 
 def query_rows(view: View) -> Iterator[Row]:
@@ -43,16 +42,3 @@ def query_rows(view: View) -> Iterator[Row]:
         yield Row(id_, query.text, query.tags, state, query, before.get(id_), None, movers.get(id_))
     for id_, failure in run.failures.items():
         yield Row(id_, failure.text, failure.tags, "failed", None, None, failure, None)
-
-
-def tag_scores(view: View) -> list[TagScores]:
-    members: dict[str, list[QueryResult | None]] = {}
-    for row in query_rows(view):
-        for tag in set(row.tags):
-            members.setdefault(tag, []).append(row.result)
-    tags = []
-    for tag, results in sorted(members.items()):
-        scored = [result for result in results if result and result.scores]
-        means = {metric: mean_score(scored, metric) for metric in view.run.scores}
-        tags.append(TagScores(tag, len(scored), len(results), means))
-    return tags

@@ -1,30 +1,21 @@
 """What every format shows, worked out once and only when asked for. Verdicts are read here, never decided."""
 
-from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from heapq import nsmallest
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
 
+from rankcheck.comparison.model import Comparison, Verdict
+from rankcheck.diagnosis import names
 from rankcheck.findings import Finding
-from rankcheck.regression.comparison import Comparison, Mover
 from rankcheck.report import numbers
-from rankcheck.run import BrokenRule, QueryResult, Run
+from rankcheck.report.ranks import Bucket, first_relevant_ranks
+from rankcheck.runs.run import BrokenRule, Run
 from rankcheck.wording import count, some
 
 if TYPE_CHECKING:
     from rankcheck.report.trend import Trend
 
-Status = Literal["incomplete", "regressed", "failed", "inconclusive", "unchanged", "improved", "passed", "measured"]
-
-_RANK_STEPS = (1, 2, 3, 5, 10, 20, 50, 100, 1_000)
-
-
-class Bucket(NamedTuple):
-    """The queries whose first relevant hit is at these ranks."""
-
-    label: str
-    queries: int
+Status = Literal["incomplete", "failed", "passed", "measured"] | Verdict
 
 
 @dataclass(frozen=True)
@@ -56,6 +47,16 @@ class View:
         return "passed" if has_rules else "measured"
 
     @property
+    def label(self) -> str:
+        """The status as a person would say it."""
+        return self.comparison.label if self.comparison and self.complete else self.status
+
+    @property
+    def short_label(self) -> str:
+        """Without the counts that may follow it, for a heading above the summary."""
+        return self.label.partition(":")[0]
+
+    @property
     def title(self) -> str:
         return self.run.name or (self.run.target.name if self.run.target else "Search quality")
 
@@ -71,33 +72,40 @@ class View:
             return first.message + (f" {count(len(more), 'more rule')} broken." if more else "")
         return "Every rule of the suite holds." if self.status == "passed" else "Every query was searched."
 
+    @property
+    def lead(self) -> tuple[str, str]:
+        """The first line of a report in two parts: the label, to be stressed, and what follows it."""
+        if self.label != self.status and self.summary.startswith(self.label):
+            return self.label, self.summary.removeprefix(self.label)
+        return self.label.upper(), f"  {self.summary}"
+
     def _why_incomplete(self) -> str:
         run = self.run
         if run.complete:
-            return self.problem or "The baseline has queries without a score, so the comparison cannot pass."
+            return self.problem or (self.comparison.summary if self.comparison else "")
+        if run.unmeasurable:
+            return f"Could not measure. {run.error}"
         if not run.queries:
             return f"Nothing was measured. {run.error or 'Every query failed.'}"
         lost = f"{len(run.failures):,} of {count(run.total, 'query')} got no score, and the means leave them out."
         return " ".join(filter(None, [lost if run.failures else "", run.error]))
 
     @property
-    def basis(self) -> str:
-        """What the scores rest on."""
-        run = self.run
-        scored = self.comparison.paired if self.comparison else run.evaluated
-        both = " scored on both sides" if self.comparison else ""
-        parts = [f"{scored:,} of {count(run.total, 'query')}{both}", f"k={run.headline.k}"]
-        parts.append(f"relevant from grade {run.relevant_rating_threshold:g}")
-        if run.judged_share is not None:
-            parts.append(f"{numbers.percent(run.judged_share)} of hits judged")
-        return ", ".join(parts)
+    def notes(self) -> list[str]:
+        return self.comparison.notes if self.comparison else []
 
     @property
-    def origin(self) -> str:
-        """What was searched."""
-        now, before = _origin(self.run), _origin(self.comparison.baseline if self.comparison else self.run)
-        other = ", ".join(part for part in before if part not in now)
-        return ", ".join(now) + (f" (baseline: {other})" if other else "")
+    def has_scores(self) -> bool:
+        """Where there is no score that means anything, a report tells what changed, and never which side is better."""
+        if self.run.unmeasurable and not self.complete:
+            return False
+        if self.comparison:
+            return any(moved.change is not None for moved in self.comparison.metrics.values())
+        return self.run.evaluated > 0
+
+    @property
+    def weighted(self) -> bool:
+        return self.run.unweighted_scores is not None
 
     @property
     def sides(self) -> dict[str, Run]:
@@ -111,8 +119,11 @@ class View:
 
     @property
     def further_rules(self) -> list[str]:
-        """The broken rules that the summary does not already tell."""
-        return [broken.message for broken in self.broken_rules[1 if self.complete else 0 :]]
+        """The broken rules that the summary does not already tell. A run of no queries breaks floors for no reason."""
+        if not self.run.queries:
+            return []
+        summary = self.summary
+        return [broken.message for broken in self.broken_rules if broken.message not in summary]
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -138,45 +149,17 @@ class View:
     @cached_property
     def spreads(self) -> dict[str, list[Bucket]]:
         """First relevant ranks on each side, over the queries in the means."""
-        k, sides = self.run.headline.k, self.sides
-        ends = [*(step for step in _RANK_STEPS if step < k), k]
-        spans = [range(start + 1, end + 1) for start, end in zip([0, *ends], ends, strict=False)]
-        spreads = {}
-        for name, run in sides.items():
-            scored = (run.queries[id_] for id_ in self._paired) if self.comparison else run.queries.values()
-            ranks = Counter([query.first_relevant for query in scored if query.scores])
-            buckets = [Bucket(_span_label(span), sum(ranks[rank] for rank in span)) for span in spans]
-            spreads[name] = [*buckets, Bucket("none", ranks.total() - sum(bucket.queries for bucket in buckets))]
-        return spreads
+        ids = [id_ for id_, query in self.run.queries.items() if query.scores]
+        if self.comparison:
+            before = self.comparison.baseline.queries
+            ids = [id_ for id_ in ids if id_ in before and before[id_].scores]
+        k = self.run.headline.k
+        return {name: first_relevant_ranks(map(run.queries.__getitem__, ids), k) for name, run in self.sides.items()}
 
-    @cached_property
-    def _paired(self) -> list[str]:
-        assert self.comparison
-        before = self.comparison.baseline.queries
-        return [id_ for id_, query in self.run.queries.items() if query.scores and id_ in before and before[id_].scores]
+    def run_name(self, run: Run) -> str:
+        """Its time, as the trend has it."""
+        return self.trend.name_at(run.created) if self.trend else numbers.moment(run.created)
 
-    def biggest_movers(self, limit: int) -> tuple[str, list[Mover]]:
-        """A title and the drops, or where there is none, the gains."""
-        movers = self.comparison.movers if self.comparison else []
-        drops = [mover for mover in movers if mover.change < 0]
-        ranked = drops or movers[::-1]
-        return f"Biggest {'drops' if drops else 'gains'} ({min(limit, len(ranked))} of {len(ranked):,})", ranked[:limit]
-
-    def worst(self, limit: int) -> list[tuple[str, QueryResult]]:
-        """The lowest headline scores, of those that are short of perfect."""
-        metric = str(self.run.headline)
-        scores = {id_: query.scores[metric] for id_, query in self.run.queries.items() if query.scores}
-        enough = max(1.0, max(scores.values(), default=0.0))
-        lowest = nsmallest(limit, scores, key=scores.__getitem__)
-        return [(id_, self.run.queries[id_]) for id_ in lowest if scores[id_] < enough]
-
-
-def _span_label(span: range) -> str:
-    return str(span[0]) if len(span) == 1 else f"{span[0]}-{span[-1]}"
-
-
-def _origin(run: Run) -> list[str]:
-    if run.target is None:
-        return ["results file"] if run.queries else []
-    documents = None if run.target.documents is None else count(run.target.documents, "document")
-    return list(filter(None, [f"index {run.target.name}", documents, run.target.engine]))
+    def document_title(self, id_: str) -> str:
+        """As the evidence has it. Empty where neither side knows one."""
+        return names.title(id_, *reversed(self.sides.values())) or ""

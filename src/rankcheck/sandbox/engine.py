@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rankcheck.errors import InputError, SandboxError
 
-DEFAULT_IMAGE = "elasticsearch:8.19.21"
+DEFAULT_IMAGE = "docker.elastic.co/elasticsearch/elasticsearch:8.19.21"
 OPENSEARCH_VERSIONS = ("3.5", "2.19")
 DEFAULT_SETTINGS = {
     "discovery.type": "single-node",

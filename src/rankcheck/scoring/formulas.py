@@ -1,6 +1,7 @@
 """One formula per metric. Each reads the grades of the top hits in rank order, with None for an unjudged hit."""
 
 import math
+import operator
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
@@ -99,3 +100,16 @@ def expected_reciprocal_rank(top: Grades, gain: Gain, maximum: float) -> float:
 
 def fill_unjudged(top: Grades, grade: float | None) -> Grades:
     return top if grade is None else [grade if found is None else found for found in top]
+
+
+def mean(scores: Sequence[float], weights: Sequence[float] | None = None) -> float | None:
+    """None where nothing counts."""
+    if weights is None:
+        return math.fsum(scores) / len(scores) if scores else None
+    total = math.fsum(weights)
+    return math.fsum(map(operator.mul, scores, weights)) / total if total else None
+
+
+def effective_count(weights: Sequence[float]) -> float:
+    """How many queries of equal weight would give a mean as steady as these do (Kish's formula)."""
+    return ratio(math.fsum(weights) ** 2, math.fsum(weight * weight for weight in weights))

@@ -38,6 +38,19 @@ class Gate(SuiteModel):
     min_drop: float = Field(default=0.005, ge=0, description="A larger fall fails if it is significant.")
     significance: float = Field(default=0.05, gt=0, lt=1, description="The level of the permutation test.")
     max_missing: float = Field(default=0.02, ge=0, le=1, description="The share of relevant documents that may go.")
+    max_newly_empty: float = Field(default=0.01, ge=0, le=1, description="The share of queries that may lose all hits.")
+    max_tag_loss: float | None = Field(
+        default=0.5, gt=0, le=1, description="A tag of five or more queries fails on losing this share of its score."
+    )
+    min_paired: float = Field(
+        default=0.5, ge=0, le=1, description="The share of the baseline's queries to compare. Lower it for a subset."
+    )
+    min_overlap: float | None = Field(
+        default=None, ge=0, le=1, description="The share of the top k that must stay. With no judgments: 0.9."
+    )
+    max_first_hit_changed: float | None = Field(
+        default=None, ge=0, le=1, description="The share of first hits that may change. With no judgments: 0.2."
+    )
     at_least: dict[MetricName, float] = Field(default={}, description="Metric: its floor, with or without a baseline.")
     tags: dict[str, TagGate] = Field(default={}, description="Tag: rules for the queries that carry it.")
 

@@ -1,0 +1,1 @@
+"""Did a change make search worse? Pure functions of two runs."""

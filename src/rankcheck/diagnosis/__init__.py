@@ -1,0 +1,1 @@
+"""Why a query moved: evidence about one side, and causes from two."""

@@ -1,0 +1,1 @@
+"""Everything that is read from users' files: suites, judgments, queries and results."""

@@ -1,0 +1,1 @@
+"""One reader for each format of judgments and queries. Each turns an `InputFile` into rows."""

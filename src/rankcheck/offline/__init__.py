@@ -1,1 +1,0 @@
-"""Work that needs no cluster: scoring results files, exporting runs, and sheets for judging."""

@@ -1,0 +1,1 @@
+"""Search bodies and mappings as data: placeholders, mustache, fields and clauses. Nothing here reads or sends."""

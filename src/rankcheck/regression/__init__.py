@@ -1,1 +1,0 @@
-"""Did a change make search worse, and why?"""

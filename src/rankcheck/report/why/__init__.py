@@ -1,0 +1,1 @@
+"""The result of `why` in each format."""

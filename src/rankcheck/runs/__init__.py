@@ -1,0 +1,1 @@
+"""Hits, their scoring, and the run that stores both."""
