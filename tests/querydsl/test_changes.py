@@ -19,6 +19,7 @@ SCRIPT = "double popular = Math.log(2 + doc['votes'].value); return _score * pop
         ({"fields": ["title^2", "overview"]}, {"fields": ["overview^4", "title^2"]}, ["overview boost 1 → 4"]),
         ({"fields": ["title", "name^9"]}, {"fields": ["title", "sku"]}, ["fields - name^9", "fields + sku"]),
         (MATCH, {"match": {"title": {"query": "tea", "boost": 3}}}, ["match.title.boost 1 → 3"]),
+        (MATCH, {"match": {"title": {"query": "tea", "operator": "and"}}}, ["match.title.operator unset → and"]),
         ({"filter": VOTES}, {"filter": [{"range": {"votes": {"gte": 800}}}]}, ["filter.0.range.votes.gte 50 → 800"]),
         ({"must": MATCH}, {"must": MATCH, "filter": [VOTES]}, ['filter + {"range": {"votes": {"gte": 50}}}']),
         (MATCH, {"function_score": {"query": MATCH, "weight": 2}}, ['+ {"function_score": {"weight": 2}}']),

@@ -39,7 +39,7 @@ def changes(old: Any, new: Any, path: str = "") -> Iterator[Change]:
 
 
 def shown(value: Any) -> str:
-    return "none" if value is None else cut(value, _LONGEST_VALUE) if isinstance(value, str) else _json(value)
+    return "unset" if value is None else cut(value, _LONGEST_VALUE) if isinstance(value, str) else _json(value)
 
 
 def _json(value: Any) -> str:
@@ -163,4 +163,4 @@ def _of_long_texts(old: str, new: str, path: str) -> Iterator[Change]:
             " ".join("".join(words).split())
             for words in (before[max(0, start - 4) : start], before[start:end], after[new_start:new_end])
         )
-        yield Change(path, f"after {lead or 'its start'}: {shown(was or None)} → {shown(now or None)}")
+        yield Change(path, f"after {lead or 'its start'}: {shown(was or 'nothing')} → {shown(now or 'nothing')}")
