@@ -3,7 +3,9 @@ import json
 import pytest
 
 from rankcheck import ClusterError, History, InputError, Run, compare
+from rankcheck.cli.messages import say
 from rankcheck.cli.output import Output
+from rankcheck.wording import quoted
 from tests.support.making import FAILED, make_run, query_set
 
 FLOOR = {"at_least": {"mrr@10": 0.9}}
@@ -115,3 +117,19 @@ def test_report_refuses_what_is_no_run(name, cli, tmp_path):
     assert (done.code, done.stdout) == (2, "")
     assert name in done.stderr
     assert not (tmp_path / "a.html").exists()
+
+
+def test_an_error_names_the_commands_option_in_every_report(tmp_path, capsys):
+    run = make_run([1, FAILED]).model_copy(update={"error": "No answer. Raise `timeout=`."})
+    assert Output(output=(tmp_path / "a.xml",)).publish(run) == 3
+    assert "Raise --timeout." in capsys.readouterr().out
+    assert "Raise --timeout." in (tmp_path / "a.xml").read_text(encoding="utf-8")
+
+
+def test_users_text_that_looks_like_an_argument_is_printed_as_it_is(capsys):
+    text = "what is `batch_size=`"
+    Output().publish(make_run([2, None, FAILED], text=text))
+    say(f"No query is {quoted(text)}. Check `query=`.")
+    printed = capsys.readouterr()
+    assert text in printed.out and "--batch-size" not in printed.out
+    assert printed.err == f'No query is "{text}". Check --query.\n'

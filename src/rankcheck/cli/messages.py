@@ -17,11 +17,18 @@ _OPTIONS = {
     "overwrite=True": "--force",
     "verify=False": "--insecure",
 }
-_ARGUMENT = re.compile(r"`(([a-z][a-z_]*)=(?:True|False)?)`")
+_QUOTED_OR_ARGUMENT = re.compile(r'"(?:[^"\\\n]|\\.)*"|`(?P<argument>(?P<name>[a-z][a-z_]*)=(?:True|False)?)`')
 
 
 def with_options(message: str) -> str:
-    return _ARGUMENT.sub(lambda found: _OPTIONS.get(found[1]) or f"--{found[2].replace('_', '-')}", message)
+    """A message of the library, in the command's words. What it quotes is the user's text, and stays."""
+
+    def reword(found: re.Match[str]) -> str:
+        if found["argument"] is None:
+            return found[0]
+        return _OPTIONS.get(found["argument"]) or f"--{found['name'].replace('_', '-')}"
+
+    return _QUOTED_OR_ARGUMENT.sub(reword, message)
 
 
 def say(message: str) -> None:
@@ -35,7 +42,7 @@ def print_report(text: str, format: str) -> None:
         sys.stdout.flush()
         sys.stdout.buffer.write(text.encode())  # JSON is UTF-8 in every locale
         return
-    text, encoding = with_options(text), sys.stdout.encoding or "utf-8"
+    encoding = sys.stdout.encoding or "utf-8"
     if not "→".encode(encoding, "ignore"):
         text = text.replace("→", "->")
     sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))

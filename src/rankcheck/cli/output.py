@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -12,7 +12,7 @@ from cyclopts import Parameter
 
 from rankcheck.cli import exits
 from rankcheck.cli.attempt import Attempt, failure_message, unmeasured_run
-from rankcheck.cli.messages import print_report, say
+from rankcheck.cli.messages import print_report, say, with_options
 from rankcheck.cli.output_files import why_unwritable, write_outputs
 from rankcheck.errors import ClusterError, InputError
 from rankcheck.files import StrPath
@@ -66,9 +66,7 @@ class Output:
 
         With `store_run`, a `.json` file holds the candidate of a comparison, not the comparison.
         """
-        from rankcheck.report.sources import view_of
-
-        view = view_of(result)
+        view = _command_view(result)
         written = write_outputs(view, self.output, store_run)
         self._print(view)
         if not view.passed:
@@ -77,9 +75,7 @@ class Output:
 
     def show(self, result: "Reportable") -> int:
         """As `publish`, for something measured earlier: the exit code says only whether the files were written."""
-        from rankcheck.report.sources import view_of
-
-        view = view_of(result)
+        view = _command_view(result)
         written = write_outputs(view, self.output, store_run=False)
         self._print(view)
         return exits.FINE if written else exits.BAD_INPUT
@@ -110,7 +106,7 @@ class Output:
             with suppress(InputError):  # the error that is on its way says more
                 attempt.history.add(run)
         known = [path for path in self.output if path.suffix.lower() in FORMATS]
-        view = View(run, problem=message)
+        view = View(run, problem=message, reword=with_options)
         write_outputs(
             view, [path for path in known if tried or FORMATS[path.suffix.lower()].shows_status], store_run=True
         )
@@ -156,6 +152,12 @@ class OutputWithSheet(Output):
             say(f"Error: {error}")
             return code or exits.BAD_INPUT
         return code
+
+
+def _command_view(result: "Reportable") -> "View":
+    from rankcheck.report.sources import view_of
+
+    return replace(view_of(result), reword=with_options)
 
 
 def wrote_sheet(hits: int, path: Path) -> str:

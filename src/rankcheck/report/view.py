@@ -1,5 +1,6 @@
 """What every format shows, worked out once and only when asked for. Verdicts are read here, never decided."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
@@ -26,6 +27,7 @@ class View:
     comparison: Comparison | None = None
     trend: "Trend | None" = None
     problem: str | None = None  # why a run that should have been compared was not
+    reword: Callable[[str], str] = str  # for an error, so that the command can name its options there
 
     @property
     def complete(self) -> bool:
@@ -64,7 +66,7 @@ class View:
     def summary(self) -> str:
         """The status in a sentence."""
         if not self.complete:
-            return self._why_incomplete().replace("\n", " ")
+            return self.reword(self._why_incomplete()).replace("\n", " ")
         if self.comparison:
             return self.comparison.summary
         if self.broken_rules:
